@@ -57,6 +57,9 @@ namespace detail {
 /// `RunOptions::program`, or its default, by a name that holds in any folder.
 std::string program_to_call(const std::string& program);
 
+/// `command` behind `env`, if there are variables to set.
+Words with_variables(const Dictionary& variables, const Words& command);
+
 /// The command that runs `matrix` with the same known issues, from any folder.
 Words rerun_command(const RunOptions& options, const fs::path& matrix);
 

@@ -4,8 +4,6 @@
 
 namespace profcompat::detail {
 
-inline constexpr double most_cells = 1e6;
-
 /// The cells of one subject.
 struct Group {
     std::optional<Cell> control; ///< A saved report has none.

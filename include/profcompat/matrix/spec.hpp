@@ -105,6 +105,16 @@ struct MatrixSpec {
 /// Throws InputError.
 std::string to_toml(const MatrixSpec& matrix);
 
+namespace detail {
+
+/// From the current folder. An empty path stays empty.
+std::string whole_path(const std::filesystem::path& path);
+
+/// Its own, or its program's. Throws InputError if it has neither.
+std::string workload_name(const Workload& workload);
+
+} // namespace detail
+
 } // namespace profcompat
 
 #ifndef PROFCOMPAT_COMPILED

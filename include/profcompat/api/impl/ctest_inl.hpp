@@ -60,16 +60,15 @@ PROFCOMPAT_INLINE int run_ctest_step(const CtestStep& step, RunOptions options,
     if (!options.shard.empty() || options.resume || !options.policy.baselines.empty()) {
         throw InputError("a step of CTest takes no shard, resume or baselines; use run_matrix");
     }
-    Words rerun;
+    Dictionary shown;
     for (const auto& [name, value] : step.variables) {
         set_variable(name, value);
         if (!looks_secret(name)) { // Results get posted in public.
-            append(rerun, rerun.empty() ? Words{"env"} : Words{});
-            rerun.push_back(join({name, value}, "="));
+            shown[name] = value;
         }
     }
-    append(rerun, options.rerun.empty() ? rerun_command(options, step.matrix) : options.rerun);
-    options.rerun = rerun;
+    options.rerun = with_variables(
+        shown, options.rerun.empty() ? rerun_command(options, step.matrix) : options.rerun);
     if (!step.profiler.empty()) {
         return run_ctest_cell(step, options, output);
     }

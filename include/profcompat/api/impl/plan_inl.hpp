@@ -18,8 +18,8 @@ namespace detail {
 
 /// A word that is no file here is the name of one on PATH, or of one that comes with profcompat.
 inline std::string whole_if_file(const std::string& path) {
-    const fs::path file = resolve_path(path, fs::current_path());
-    return fs::is_regular_file(file) ? file.string() : path;
+    const std::string file = whole_path(path);
+    return fs::is_regular_file(file) ? file : path;
 }
 
 PROFCOMPAT_INLINE std::string program_to_call(const std::string& program) {
@@ -30,13 +30,23 @@ PROFCOMPAT_INLINE std::string program_to_call(const std::string& program) {
     return is_program(installed) ? installed.string() : "profcompat";
 }
 
+PROFCOMPAT_INLINE Words with_variables(const Dictionary& variables, const Words& command) {
+    Words words = variables.empty() ? Words{} : Words{"env"};
+    for (const auto& [name, value] : variables) {
+        words.push_back(join({name, value}, "="));
+    }
+    append(words, command);
+    return words;
+}
+
 PROFCOMPAT_INLINE Words rerun_command(const RunOptions& options, const fs::path& matrix) {
-    Words words;
+    Dictionary variables;
     if (const fs::path own = project_workloads_folder();
         !own.empty() && variable("PROFCOMPAT_WORKLOAD_PATH").empty()) {
-        words = {"env", "PROFCOMPAT_WORKLOAD_PATH=" + own.string()};
+        variables["PROFCOMPAT_WORKLOAD_PATH"] = own.string();
     }
-    append(words, {program_to_call(options.program), "run", whole_if_file(matrix.string())});
+    Words words = with_variables(
+        variables, {program_to_call(options.program), "run", whole_if_file(matrix.string())});
     for (const fs::path& file : options.known) {
         append(words, {"--known", whole_if_file(file.string())});
     }
@@ -125,7 +135,7 @@ PROFCOMPAT_INLINE void RunPlan::filter(const std::vector<std::string>& globs) {
 }
 
 PROFCOMPAT_INLINE void RunPlan::keep_shard(const std::string& shard) {
-    detail::keep_shard(plan_, detail::parse_shard(shard));
+    plan_ = detail::shard_of(plan_, detail::parse_shard(shard));
 }
 
 PROFCOMPAT_INLINE std::size_t RunPlan::size() const {
@@ -145,7 +155,7 @@ PROFCOMPAT_INLINE StoredRun RunPlan::run(std::filesystem::path out, RunOptions o
     const KnownIssues known = prepare_gate(plan_, options);
     std::optional<Plan> shard;
     if (!options.shard.empty()) {
-        detail::keep_shard(shard.emplace(plan_), parse_shard(options.shard));
+        shard = shard_of(plan_, parse_shard(options.shard));
     }
     const Plan& plan = shard ? *shard : plan_;
     if (out.empty() && options.resume && file_.empty()) {

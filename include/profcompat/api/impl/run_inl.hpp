@@ -61,8 +61,7 @@ PROFCOMPAT_INLINE Result run(const Workload& workload, const ProfilerInstall& in
     });
     if (cells.size() != 1) {
         throw InputError(
-            fmt::format("{} under {} {} is not one cell; {}",
-                        workload.name.empty() ? workload.command.front() : workload.name,
+            fmt::format("{} under {} {} is not one cell; {}", detail::workload_name(workload),
                         install.profiler.name, install.label,
                         cells.empty() ? "the install is gone, or covers none of the workload's APIs"
                                       : "give each setting one value, or use run_matrix"));

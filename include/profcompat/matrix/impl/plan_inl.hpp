@@ -3,8 +3,8 @@
 #include <profcompat/matrix/plan.hpp>
 
 #include <profcompat/matrix/combinations.hpp>
+#include <profcompat/matrix/plan_size.hpp>
 #include <profcompat/matrix/reader.hpp>
-#include <profcompat/process/machine.hpp>
 
 #include <fmt/format.h>
 
@@ -68,74 +68,9 @@ private:
         return *plan_.matrix;
     }
 
-    static std::vector<std::size_t> sizes_of(const auto& alternatives,
-                                             std::vector<std::size_t> sizes = {}) {
-        for (const auto& entry : alternatives) {
-            sizes.push_back(entry.second.size());
-        }
-        return sizes;
-    }
-
-    std::vector<std::size_t> subject_sizes(const WorkloadEntry& workload) const {
-        return sizes_of(matrix().axes, sizes_of(workload.params));
-    }
-
     void check_size() {
-        const auto product = [](const std::vector<std::size_t>& sizes) {
-            double all = 1;
-            for (const std::size_t size : sizes) {
-                all *= static_cast<double>(size);
-            }
-            return all;
-        };
-        // What a subject with its control, a cell, and each setting of either were measured to
-        // take.
-        constexpr double subject_bytes = 1800;
-        constexpr double cell_bytes = 600;
-        constexpr double setting_bytes = 120;
-        const bool keeps_all = !matrix().pairwise && matrix().exclusions.empty();
-        double tools = 0;
-        double tools_bytes = 0;
-        for (const ProfilerEntry& profiler : matrix().profilers) {
-            const auto installs = std::max(1.0, static_cast<double>(installs_[&profiler].size()));
-            const double count = product(sizes_of(profiler.options, {profiler.modes.size()})) *
-                                 installs * (profiler.cross_reopen ? installs : 1);
-            tools += count;
-            tools_bytes +=
-                count * (cell_bytes + setting_bytes * static_cast<double>(profiler.options.size()));
-        }
-        double cells = 0;
-        double bytes = 0;
-        for (const WorkloadEntry& workload : matrix().workloads) {
-            const std::vector<std::size_t> sizes = subject_sizes(workload);
-            const double settings_bytes = setting_bytes * static_cast<double>(sizes.size());
-            cells += product(sizes) * std::max(tools, 1.0);
-            bytes +=
-                product(sizes) * (settings_bytes + (keeps_all ? subject_bytes + tools_bytes : 0));
-            if (cells > most_cells) {
-                throw InputError(fmt::format(
-                    "{}: the matrix has over {:.0f} combinations; shorten its lists, or split it",
-                    workload.place, most_cells));
-            }
-        }
-        if (const Bytes need{static_cast<std::uint64_t>(bytes)}; !can_allocate(need)) {
-            throw InputError(
-                fmt::format("{}: the matrix has {:.0f} combinations, which take about {} to list, "
-                            "and that much "
-                            "is not free; shorten its lists, split it, or raise ulimit -v",
-                            matrix().workloads.back().place, cells, to_string(need)));
-        }
-    }
-
-    /// The machine must have it, and this process must be allowed it.
-    static bool can_allocate(Bytes size) {
-        if (size < mebibytes(256)) { // The estimate is too rough to refuse so little.
-            return true;
-        }
-        void* volatile untouched = ::operator new(size.count, std::nothrow);
-        const bool allowed = untouched != nullptr;
-        ::operator delete(untouched);
-        return allowed && size < memory_available();
+        check_plan_size(matrix(),
+                        [&](const ProfilerEntry& profiler) { return installs_[&profiler].size(); });
     }
 
     void discover_all() {
@@ -169,7 +104,7 @@ private:
 
     void make_subjects(const WorkloadEntry& workload) {
         subjects_.clear();
-        for_each_combination(subject_sizes(workload), [&](const Combination& at) {
+        for_each_combination(subject_sizes(matrix(), workload), [&](const Combination& at) {
             auto subject = std::make_shared<Subject>(Subject{&workload});
             auto index = at.begin();
             for (const auto& [name, values] : workload.params) {
@@ -217,7 +152,7 @@ private:
     }
 
     void expand_under(const WorkloadEntry& workload, const ProfilerEntry& profiler) {
-        std::vector<std::size_t> sizes = subject_sizes(workload);
+        std::vector<std::size_t> sizes = subject_sizes(matrix(), workload);
         sizes.push_back(profiler.modes.size());
         sizes.push_back(installs_[&profiler].size());
         std::vector<Combination> candidates;

@@ -21,19 +21,22 @@ PROFCOMPAT_INLINE Shard parse_shard(const std::string& text) {
     return {static_cast<int>(index), static_cast<int>(count)};
 }
 
-PROFCOMPAT_INLINE void keep_shard(Plan& plan, Shard shard) {
+PROFCOMPAT_INLINE Plan shard_of(const Plan& plan, Shard shard) {
     if (plan.shard) {
         throw InputError("this plan is a shard already; choose a shard once");
     }
     shard.whole_size = plan.size();
     shard.whole_digest = plan.digest();
-    std::erase_if(plan.groups, [&](const Group& group) {
+    Plan part{plan.matrix, plan.installs, {}, shard, plan.filtered};
+    for (const Group& group : plan.groups) {
         Cell control{group.control ? group.control->subject : group.cells.front().subject};
         control.identify();
-        return std::stoull(control.id, nullptr, 16) % static_cast<unsigned>(shard.count) + 1 !=
-               static_cast<unsigned>(shard.index);
-    });
-    plan.shard = std::move(shard);
+        if (std::stoull(control.id, nullptr, 16) % static_cast<unsigned>(shard.count) + 1 ==
+            static_cast<unsigned>(shard.index)) {
+            part.groups.push_back(group);
+        }
+    }
+    return part;
 }
 
 } // namespace profcompat::detail

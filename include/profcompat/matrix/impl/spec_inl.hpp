@@ -23,7 +23,7 @@ inline std::string exact_text(std::optional<Bytes> size) {
                                          : fmt::format("{}B", size->count);
 }
 
-inline std::string whole_path(const fs::path& path) {
+PROFCOMPAT_INLINE std::string whole_path(const fs::path& path) {
     return path.empty() ? "" : resolve_path(path.string(), fs::current_path()).string();
 }
 
@@ -110,7 +110,7 @@ inline std::string workload_settings(const Workload& workload) {
                 "");
 }
 
-inline std::string workload_name(const Workload& workload) {
+PROFCOMPAT_INLINE std::string workload_name(const Workload& workload) {
     if (workload.name.empty() && workload.command.empty()) {
         throw InputError("a workload is empty; give it a command, or a name from the catalog");
     }

@@ -16,7 +16,7 @@ PROFCOMPAT_INLINE std::map<fs::path, std::string> inputs_to_write(const MatrixSp
         if (workload.input_text.empty()) {
             return;
         }
-        const fs::path file = resolve_path(workload.input.string(), fs::current_path());
+        const fs::path file = whole_path(workload.input);
         if (inputs.emplace(file, workload.input_text).first->second != workload.input_text) {
             throw InputError(fmt::format("two workloads have other input_text for {}; give each an "
                                          "input of its own",

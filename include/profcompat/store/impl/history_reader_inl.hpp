@@ -2,60 +2,18 @@
 
 #include <profcompat/store/history_reader.hpp>
 
-#include <profcompat/judge/blame.hpp>
-#include <profcompat/judge/likeness.hpp>
 #include <profcompat/judge/summary.hpp>
+#include <profcompat/store/history_faults.hpp>
 #include <profcompat/store/platforms.hpp>
 #include <profcompat/store/results_file.hpp>
 #include <profcompat/store/run_json.hpp>
-#include <profcompat/store/shipped_issues.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>
-#include <numeric>
 
 namespace profcompat::detail {
-
-/// Gives each key the next number when it is first seen.
-template <class Key>
-class Numbering {
-public:
-    /// Also says whether the key is new.
-    std::pair<Number, bool> of(const Key& key) {
-        const auto [place, added] = numbers_.try_emplace(key, static_cast<Number>(numbers_.size()));
-        return {place->second, added};
-    }
-
-    /// Keeps `items` in step, by adding `item` if the key is new.
-    template <class Item>
-    Number of(const Key& key, std::vector<Item>& items, const Item& item) {
-        const auto [number, added] = of(key);
-        items.insert(items.end(), added ? 1 : 0, item);
-        return number;
-    }
-
-private:
-    std::map<Key, Number> numbers_;
-};
-
-/// Sorts the items, and gives the new place of each.
-template <class Item, class Less>
-std::vector<Number> sort_numbered(std::vector<Item>& items, const Less& less) {
-    std::vector<Number> order(items.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order,
-                      [&](Number a, Number b) { return less(a, b) || (!less(b, a) && a < b); });
-    std::vector<Number> places(items.size());
-    std::vector<Item> sorted;
-    for (const Number old : order) {
-        places[old] = static_cast<Number>(sorted.size());
-        sorted.push_back(std::move(items[old]));
-    }
-    items = std::move(sorted);
-    return places;
-}
 
 /// The records of a folder's runs: its own, or those that it was merged from.
 inline Json runs_in(const Json& record) {
@@ -292,90 +250,9 @@ private:
             }
         }
         if (entry.state == History::Entry::State::failed) {
-            add_faults(result, entry);
+            faults_.add(result, entry);
         }
         history_.entries.push_back(entry);
-    }
-
-    void add_faults(const Result& result, const History::Entry& entry) {
-        std::map<std::string, int> attempts;
-        for (const AttemptResult& attempt : result.attempt_results) {
-            std::set<std::string> signatures;
-            for (const Judgement* failure : failures_of(attempt, Excuse::known_issue)) {
-                signatures.insert(failure->signature);
-            }
-            for (const std::string& signature : signatures) {
-                attempts[signature] += attempt.blame == Blame::workload ? 0 : 1;
-            }
-        }
-        const auto number = static_cast<Number>(history_.entries.size());
-        for (const FailureToExcuse& each : failures_to_excuse(result, Excuse::known_issue)) {
-            const Judgement& failure = *each.failure;
-            if (!each.proven && result.verdict != Verdict::known) {
-                continue;
-            }
-            const std::string tool = tool_of(result);
-            const Number place =
-                faults_.of({tool, failure.signature}, history_.faults,
-                           History::Fault{failure.signature, tool, failure.outcome});
-            History::Fault& fault = history_.faults[place];
-            for (const EventCount& count : result.report.counts) {
-                if (count.expected > 0 && count.found >= count.expected) {
-                    history_.events_found[number].push_back(count.event);
-                } else if (failure.signature.ends_with(":lacks-" + count.event)) {
-                    fault.event = count.event;
-                }
-            }
-            if (fault.in.try_emplace(number, std::max(attempts[failure.signature], 1)).second) {
-                describe_fault(place, result, failure, history_.runs[entry.run]);
-            }
-        }
-    }
-
-    bool quotes_output(const Result& result, const Judgement& failure) {
-        switch (failure.cause) {
-        case Cause::failed_check:
-        case Cause::skips_under_tool:
-            return !catalog_.is_of_catalog(result);
-        case Cause::error_line:
-        case Cause::bad_report_line:
-        case Cause::unknown:
-            return true;
-        default:
-            return false;
-        }
-    }
-
-    /// The user's own known issue comes first, from the newest run that names one.
-    void describe_fault(Number place, const Result& result, const Judgement& failure,
-                        const std::string& started) {
-        History::Fault& fault = history_.faults[place];
-        fault.quotes_output = fault.quotes_output || quotes_output(result, failure);
-        fault.reason = fault.reason.empty() ? failure.reason : fault.reason;
-        const auto fill_in = [](KnownIssueNote& about, const KnownIssueNote& from) {
-            for (const auto text : {&KnownIssueNote::note, &KnownIssueNote::link,
-                                    &KnownIssueNote::workaround, &KnownIssueNote::fixed_in}) {
-                about.*text = (about.*text).empty() ? from.*text : about.*text;
-            }
-            about.intermittent = about.intermittent || from.intermittent;
-        };
-        if (result.known_issues.size() == 1 && result.known_issues.front().source != "baseline" &&
-            started >= described_[place]) {
-            KnownIssueNote own = result.known_issues.front();
-            // What `known` writes is the reason, which may quote the log.
-            if (steady_text(own.note) == steady_text(failure.reason) ||
-                (!failure.last_line.empty() &&
-                 contains(steady_text(own.note), steady_text(failure.last_line)))) {
-                own.note.clear();
-            }
-            fill_in(own, fault.about);
-            fault.about = own;
-            described_[place] = started;
-        }
-        if (const bool is_first = looked_up_.emplace(place, cells_.of(result.key).first).second;
-            const KnownIssue* shipped = is_first ? shipped_.match(result, failure) : nullptr) {
-            fill_in(fault.about, shipped->about);
-        }
     }
 
     /// Installs of one version, or of none, are in the order in which they were first run.
@@ -417,11 +294,8 @@ private:
     Numbering<std::array<std::string, 3>> installs_;
     Numbering<History::Platform> platforms_;
     Numbering<std::tuple<std::string, std::string, int>> issues_;
-    Numbering<std::pair<std::string, std::string>> faults_;
-    std::map<Number, std::string> described_;       ///< When the run began that a note is from.
-    std::set<std::pair<Number, Number>> looked_up_; ///< Faults and cells.
     CatalogFacts catalog_;
-    ShippedIssues shipped_;
+    FaultCollector faults_{history_, catalog_};
 };
 
 inline std::vector<fs::path> results_folders_in(const fs::path& folder) {
