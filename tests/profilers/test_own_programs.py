@@ -322,6 +322,6 @@ def test_a_check_is_added_to_a_built_in(bench):
             "count": [{"event": "echoes", "pattern": "^read .*/app$", "at_least": 1}, {"event": "idle", "pattern": "x"}]}
     run = bench.pair({"name": "app", "command": [program], "expect": {"typo": 1}}, tool)
     assert_passed(run.cell, "counted")
-    assert set(counts(run.cell)) == {"allocations", "echoes"} and "it echoes" in run.cell["basis"]
-    assert "count of idle that was added to heaptrack checks nothing" in run.stdout
+    assert set(counts(run.cell)) == {"allocations", "echoes", "idle"} and "it echoes" in run.cell["basis"]
+    assert "heaptrack's count of idle checks nothing" in run.stdout
     assert "expect.typo was not checked" in run.stdout

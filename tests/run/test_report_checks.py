@@ -34,6 +34,21 @@ def test_users_program_gives_its_counts_with_expect(bench):
     assert run.cell["outcome"] == "pass" and "expect.kernels was not checked" in run.stdout
 
 
+@pytest.mark.parametrize("frames, code", [(10, 0), (3, 1), (0, 1)])
+def test_a_count_with_no_number_to_reach_is_compared_between_runs(bench, frames, code):
+    old, new = (bench.pair(bench.workload(), writer(bench, f"frames {count}")) for count in [10, frames])
+    assert (new.cell["outcome"], new.cell["report"]["checked"]) == ("pass", "reopened")
+    assert not any("counted events" in line for line in new.cell["basis"])
+    assert "tool's count of frames checks nothing within one run" in new.stdout
+    diff = bench.call("diff", old.out, new.out)
+    assert diff.code == code and (f"holds {frames} frames, and held 10" in diff.stdout) == bool(code)
+
+
+def test_a_count_of_events_that_a_workload_does_not_make_draws_no_warning(bench):
+    tool = writer(bench, "frames 60", count=[*COUNT, {"event": "kernels", "pattern": "^kernel"}])
+    assert "checks nothing" not in bench.pair(app(bench), tool).stdout
+
+
 @pytest.mark.parametrize("actions, detail", [([], "missing"), (["write=0,{report}"], "empty")])
 def test_no_report(bench, actions, detail):
     cell = bench.pair(app(bench), bench.tool("run", *actions, report="trace.txt")).cell

@@ -6,6 +6,9 @@
 
 #include <catch2/catch.hpp>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 using namespace profcompat;
 using namespace std::chrono_literals;
 using Catch::Contains;
@@ -145,6 +148,9 @@ TEST_CASE("neither a refused filter nor a cancellation makes a part pass for the
     RunPlan plan(matrix);
     CHECK_THROWS_AS(plan.filter({"second", "nothing"}), InputError);
     CHECK(plan.size() == 4);
+    plan.keep_shard("1/2");
+    CHECK_THROWS_WITH(plan.filter({"nothing"}), Catch::Contains("before you take a shard"));
+    CHECK_THROWS_WITH(check_run_options({.labels = {{"", "x"}}}), "a label must have a name");
 
     detail::write_file(folder.path() / "matrix.toml", to_toml(matrix));
     std::atomic<bool> cancel = false;
@@ -156,4 +162,21 @@ TEST_CASE("neither a refused filter nor a cancellation makes a part pass for the
     REQUIRE(results.size() == 4);
     CHECK(results.back().outcome == Outcome::incomplete);
     CHECK(rule_on(results, {}).code == exit_harness_failed);
+}
+
+TEST_CASE("a warning that nobody listens for goes to stderr") {
+    const detail::Scratch folder;
+    Workload workload = shell("true");
+    workload.expect = {{"misspelt", 1}};
+    const auto said = folder.path() / "stderr";
+    const int file = ::creat(said.c_str(), 0600);
+    const int own = ::dup(STDERR_FILENO);
+    REQUIRE((file >= 0 && own >= 0));
+    ::dup2(file, STDERR_FILENO);
+    CHECK_NOTHROW(run(workload, find_installs(tool()).front(), {}, folder.path() / "out"));
+    ::dup2(own, STDERR_FILENO);
+    ::close(own);
+    ::close(file);
+    CHECK_THAT(detail::read_file(said).value_or(""),
+               Contains("warning: expect.misspelt was not checked"));
 }

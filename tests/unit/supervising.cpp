@@ -1,4 +1,5 @@
 // What a supervised run records, with real processes.
+#include <profcompat/process/progress_clock.hpp>
 #include <profcompat/process/scratch.hpp>
 #include <profcompat/process/supervise.hpp>
 
@@ -71,4 +72,24 @@ TEST_CASE("all of the kernel's lines about GPUs are kept, with the numbers of th
     REQUIRE(seen.kernel_gpu_errors.size() == most_kernel_gpu_errors);
     CHECK(seen.kernel_gpu_errors[1].ends_with(": 79"));
     CHECK(seen.pids.contains(std::stoi(split(seen.kernel_gpu_errors[0], '=').back())));
+}
+
+TEST_CASE("the work of starting does not make a short hang a spinning one") {
+    struct Clock : ProgressClock {
+        using ProgressClock::note_load;
+    };
+    const auto is_busy = [](int busy_ms, int end_ms) {
+        Clock clock;
+        for (int ms = 0; ms < end_ms; ms += 10) {
+            clock.note_load(Seconds(ms / 1000.0), ms < busy_ms ? 1 : 0, false);
+        }
+        Observation seen;
+        clock.report_to(seen, Seconds(end_ms / 1000.0));
+        return seen.busy_at_end;
+    };
+    for (const int end_ms : {200, 800, 1500, 6000}) {
+        CHECK(!is_busy(30, end_ms));
+        CHECK(is_busy(end_ms, end_ms));
+    }
+    CHECK(is_busy(5000, 6000));
 }

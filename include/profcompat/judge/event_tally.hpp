@@ -41,14 +41,15 @@ public:
 
     /// Those that are worth counting.
     Words events() const {
-        return events_where(
-            [](const Entry& entry) { return entry.is_bounded() || !entry.rule.flaw.empty(); });
+        return events_where([&](const Entry& entry) {
+            return entry.is_bounded() || is_idle_addition(entry) || !entry.rule.flaw.empty();
+        });
     }
-    /// Those that a user has added, though nothing says how many there must be.
+    /// Those that a user has added, though nothing says how many there must be. A program that
+    /// tells of its events is not expected to make every kind.
     Words idle_additions() const {
         return events_where([&](const Entry& entry) {
-            return entry.rule.added && !entry.is_bounded() && entry.rule.flaw.empty() &&
-                   !demands_.cut_short && !demands_.saved;
+            return is_idle_addition(entry) && (entry.count.found > 0 || demands_.made.empty());
         });
     }
 
@@ -77,11 +78,17 @@ public:
     std::vector<EventCount> known(bool readable, bool whole) const {
         std::vector<EventCount> counts;
         for (const Entry& entry : entries_) {
-            if (entry.is_bounded() && entry.is_known(readable, whole)) {
+            // How much a capture holds is chance, so two runs' could not be compared.
+            if ((entry.is_bounded() || (is_idle_addition(entry) && !demands_.maybe_idle)) &&
+                entry.is_known(readable, whole)) {
                 counts.push_back(entry.count);
             }
         }
         return counts;
+    }
+    /// Whether any count is held to a number.
+    bool checks_any() const {
+        return std::ranges::any_of(entries_, &Entry::is_bounded);
     }
     Words unknown(bool readable, bool whole) const {
         return events_where([&](const Entry& entry) {
@@ -120,6 +127,11 @@ private:
                    (readable && (whole || named));
         }
     };
+
+    bool is_idle_addition(const Entry& entry) const {
+        return entry.rule.added && !entry.is_bounded() && entry.rule.flaw.empty() &&
+               !demands_.cut_short && !demands_.saved;
+    }
 
     template <class Test>
     Words events_where(const Test& test) const {

@@ -167,7 +167,7 @@ struct Countable {
     bool exact = false;
     std::string flaw;
     bool of_one_api = false; ///< Not every rank need use that API.
-    bool added = false;      ///< A user has added it to a built-in adapter.
+    bool added = false;      ///< A user has written it; it is not built in.
 };
 
 /// For each of a tool's `countable`, what some lines gave, if any of them named it.

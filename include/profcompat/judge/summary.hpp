@@ -29,6 +29,7 @@ std::vector<Finding> group_findings(const std::vector<Result>& results);
 /// The same, for results that would not outlive the call, as in group_findings(run_matrix(...)).
 std::vector<Finding> group_findings(std::vector<Result>&& results);
 
+/// It cannot know of cells that have no result: for a `StoredRun`, use its `ruling()`.
 ExitCode exit_code_for(const std::vector<Result>& results);
 
 namespace detail {

@@ -61,7 +61,8 @@ public:
         observation.last_progress = last_progress_;
         observation.longest_silence = std::max(silence_, now - last_sign_);
         observation.longest_lull = std::max(lull_, now - lull_began_);
-        observation.busy_at_end = idle_for(now) < Seconds(1.5);
+        // Work in the first half of a short launch may be no more than its start.
+        observation.busy_at_end = idle_for(now) < Seconds(1.5) && last_work_ >= last_load_ / 2;
     }
 
 protected:
@@ -75,6 +76,7 @@ protected:
             last_work_ = now;
         }
         was_runnable_ = runnable;
+        last_load_ = now;
         // A far higher bar, so that a control and its cell never fall on two sides of one line.
         if (share >= 0.5) {
             end_lull(now);
@@ -92,6 +94,7 @@ private:
     }
 
     Seconds last_held_output_{};
+    Seconds last_load_{}; ///< When it was last measured.
     Seconds last_progress_{};
     Seconds last_sign_{};
     Seconds last_work_{};

@@ -52,7 +52,7 @@ struct Reader {
     bool optional = false;
     bool display = false;
     std::string shows;
-    bool added = false; ///< By a user, to a built-in adapter's own. Likewise below.
+    bool added = false; ///< By a user, to a built-in adapter's own.
 };
 
 struct Counter {
@@ -64,7 +64,7 @@ struct Counter {
     std::string at_most_option;
     bool exact = false;
     std::string flaw;
-    bool added = false;
+    bool added = false; ///< By a user, to any adapter.
 };
 
 enum class Meaning { error, blocked, bad_report, truncated, newer_report, harmless, sets_exit };

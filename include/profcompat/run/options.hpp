@@ -33,6 +33,7 @@ struct RunOptions {
     // Called one at a time, from any thread.
     std::function<void(const std::string& cell)> on_start;
     std::function<void(const Result& result)> on_result;
+    /// With neither this nor `progress`, warnings go to stderr.
     std::function<void(const std::string& warning)> on_warning;
 
     std::string shard; ///< "K/N" runs only that part of the matrix.

@@ -11,6 +11,7 @@
 #include <profcompat/store/result_json.hpp>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace profcompat {
 
@@ -74,6 +75,11 @@ void call_before(std::function<void(Argument)>& callback, Progress& progress,
 
 inline std::vector<Result> run_with_progress(const Plan& plan, RunOptions options,
                                              ResultsFolder& folder, const KnownIssues& known) {
+    if (options.progress == nullptr && !options.on_warning) {
+        options.on_warning = [](const std::string& text) {
+            std::fputs(("warning: " + printable(text) + "\n").c_str(), stderr);
+        };
+    }
     if (options.progress == nullptr) {
         return run_plan(plan, options, folder, known);
     }
@@ -100,6 +106,7 @@ PROFCOMPAT_INLINE void check_run_options(const RunOptions& options) {
     for (const auto& [fits, demand] :
          {std::pair(options.jobs >= 0, "jobs must be at least 0"),
           {options.repeat >= 1, "repeat must be at least 1"},
+          {!options.labels.contains(""), "a label must have a name"},
           {options.budget_launches.value_or(0) >= 0, "budget_launches must be at least 0"},
           {options.budget_time.value_or(Seconds(0)).count() >= 0, "budget_time must be at least 0"},
           {thresholds.time_factor.value_or(1) >= 1 && thresholds.memory_factor.value_or(1) >= 1,

@@ -182,7 +182,7 @@ private:
                 problems_ = check_report(attempt_, evidence_, index, report_demands(true));
             }
         }
-        if (!tool.has_report && !shows_loading && attempt_.report.counts.empty()) {
+        if (!tool.has_report && !shows_loading && attempt_.report.checked != Checked::counted) {
             attempt_.report.note = "the adapter names no report and no sign of loading";
         }
         excuse_unused_tool(tool);

@@ -25,7 +25,9 @@ inline Words basis_of(const JudgedAttempt& attempt, const Launch& launch,
     }
     Words counts;
     for (const EventCount& count : report.counts) {
-        counts.push_back(fmt::format("{}={}", count.event, count.found));
+        if (count.expected > 0 || count.most) {
+            counts.push_back(fmt::format("{}={}", count.event, count.found));
+        }
     }
     if (!counts.empty()) {
         basis.push_back(fmt::format("counted events{}: {}",

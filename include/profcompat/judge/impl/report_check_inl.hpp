@@ -234,11 +234,11 @@ private:
         }
         for (const std::string& event : tally_.idle_additions()) {
             attempt_.warnings.push_back(
-                fmt::format("the count of {0} that was added to {1} checks nothing on {2}: give it "
+                fmt::format("{1}'s count of {0} checks nothing within one run of {2}: give it "
                             "at_least, or the workload expect.{0}",
                             event, tool, rules_.program));
         }
-        if (readable && whole && !check_.counts.empty()) {
+        if (readable && whole && tally_.checks_any()) {
             check_.checked = Checked::counted;
         }
         if (readable && problems_.empty()) {

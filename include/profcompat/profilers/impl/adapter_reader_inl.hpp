@@ -334,7 +334,7 @@ inline void read_checks(const TomlTable& table, Adapter& adapter) {
         reader.added = adds;
     }
     for (Counter& counter : counters) {
-        counter.added = adds;
+        counter.added = true;
         std::erase_if(adapter.counters,
                       [&](const Counter& old) { return old.event == counter.event; });
     }
@@ -428,6 +428,9 @@ PROFCOMPAT_INLINE Adapter builtin_adapter(const std::string& name) {
     adapter.executables = {adapter.name};
     read_adapter_keys(table, adapter);
     table.finish();
+    for (Counter& counter : adapter.counters) {
+        counter.added = false;
+    }
     return adapter;
 }
 
