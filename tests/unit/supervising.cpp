@@ -93,3 +93,18 @@ TEST_CASE("the work of starting does not make a short hang a spinning one") {
     }
     CHECK(is_busy(5000, 6000));
 }
+
+TEST_CASE("a process that has only just started is asked to stop too") {
+    for (int i = 0; i < 50; ++i) {
+        Supervision supervision = shell("trap : INT; sh -c 'echo ready; exec sleep 60'; exit 0");
+        std::atomic<bool> held = true;
+        supervision.root_is_program = true;
+        supervision.run_for = Seconds(0);
+        supervision.held = &held;
+        supervision.stop_signal = "INT";
+        supervision.on_line = [&](std::string_view /*line*/, Stream /*stream*/, Seconds /*at*/) {
+            held = false;
+        };
+        REQUIRE(supervise(supervision).succeeded());
+    }
+}

@@ -82,6 +82,7 @@ private:
 
     void ask(bool program_seen) {
         const bool to_tool = !program_seen || (supervision_.stop_tool && requests_ == 0);
+        command_.tree().scan_all(); // A process that was never asked would seem to be deaf.
         for (Member& member : command_.tree().members()) {
             ProcessRecord& record = member.record;
             const bool target = to_tool ? record.root : record.role != Role::tool;

@@ -273,7 +273,7 @@ private:
         seen_.addresses = start_watch_.addresses();
         read_probe();
         if (!command_.ended()) {
-            tree_.scan();
+            tree_.scan_all();
         }
         tree_.refresh();
         tree_.note_who_is_busy();

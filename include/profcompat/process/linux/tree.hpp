@@ -67,11 +67,11 @@ public:
         for (int pid = since + 1; counting && pid <= newest; ++pid) {
             foreign_.erase(pid);
         }
-        if (counting && newest - since <= 24 && now_ - last_listing_ < Seconds(2) &&
+        if (counting && newest - since <= 24 && now_ < listing_due_ &&
             !any_is_kin(since + 1, newest)) {
             return;
         }
-        last_listing_ = now_;
+        listing_due_ = now_ + listing_interval;
         std::unordered_set<int> still_foreign;
         const std::vector<int> pids = numbered_entries("/proc");
         // What is older than the keeper is not its, and need not be read. Numbers tell age until
@@ -84,6 +84,13 @@ public:
             }
         }
         foreign_ = std::move(still_foreign);
+    }
+
+    /// For when none may be missed. `scan` can be late by seconds, if a fork was held up between
+    /// taking its pid and being listed.
+    void scan_all() {
+        listing_due_ = now_;
+        scan();
     }
 
     void refresh() {
@@ -296,7 +303,8 @@ private:
     std::unordered_set<int> foreign_;
     std::array<int, 2> newest_pids_{}; ///< At the last two scans.
     bool real_count_ = false;
-    Seconds last_listing_{};
+    static constexpr Seconds listing_interval{2};
+    Seconds listing_due_ = listing_interval;
 };
 
 } // namespace profcompat::detail

@@ -53,6 +53,10 @@ public:
         }
     }
 
+    void scan_all() {
+        scan();
+    }
+
     /// The most that was ever committed at once.
     Bytes peak_memory() const {
         return job_.peak_memory();
