@@ -24,6 +24,10 @@ if(NOT PROFCOMPAT_PYTEST)
   return()
 endif()
 
+# These only end a script that hangs. One sweep takes half an hour when three share two cores.
+set(timeout_quick 1500)
+set(timeout_full 1500)
+set(timeout_extended 5400)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 foreach(script IN LISTS scripts)
@@ -39,7 +43,7 @@ foreach(script IN LISTS scripts)
     add_test(NAME ${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
              COMMAND "${PROFCOMPAT_PYTEST}" -q -m "${marks}" "${script}")
     # pytest exits 5 where a file has no test of the tier.
-    set_tests_properties(${name} PROPERTIES LABELS ${tier} SKIP_RETURN_CODE 5 TIMEOUT 1500
+    set_tests_properties(${name} PROPERTIES LABELS ${tier} SKIP_RETURN_CODE 5 TIMEOUT ${timeout_${tier}}
       ENVIRONMENT "PROFCOMPAT_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
   endforeach()
 endforeach()

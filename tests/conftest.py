@@ -35,9 +35,11 @@ def plain_catalog(install):
 
 
 @pytest.fixture
-def bench(install):
+def bench(install, request):
     folder = Path(tempfile.mkdtemp(prefix="dossier d'été ", dir=install.parent))
     bench = Bench(install, folder)
+    if request.node.get_closest_marker("extended"):  # A whole build or sweep, on cores that others share.
+        bench.patience = 3600
     bench.own(folder)
     yield bench
     bench.assert_rejudged_alike()

@@ -100,6 +100,7 @@ class Bench:
         if CACHE:
             self.environment["PROFCOMPAT_CACHE"] = CACHE
         self.runs = 0
+        self.patience = 900  # Seconds, after which a command is taken to hang.
         self.altered = False  # A test that edits results by hand sets this.
 
     def own(self, path):
@@ -139,7 +140,7 @@ class Bench:
     def execute(self, command, env=None, out=None, **more):
         process = self.start(command, env, **more)
         try:
-            stdout, stderr = process.communicate(timeout=900)
+            stdout, stderr = process.communicate(timeout=self.patience)
         finally:
             process.kill()
         return Run(subprocess.CompletedProcess(command, process.returncode, stdout, stderr), out)

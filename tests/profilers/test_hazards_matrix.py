@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from harness import SOURCE
-from profilers.test_nsys import nsys
+from profilers.test_nsys import nsys, run_without_bad_luck
 from profilers.tools import assert_passed
 
 HAZARDS = tomllib.loads((SOURCE / "workloads/common/hazards.toml").read_text())["params"]["hazard"]["values"]
@@ -88,7 +88,7 @@ def test_the_matrix_finds_what_was_reported_of_debians_tools(bench, cell, signat
 
 @pytest.mark.extended
 def test_nsys_deadlocks_with_another_allocator(bench):
-    run = bench.run({"limits": {"stall": "5s"}, "workload": [cpu(["thread-churn", "linked-allocator"])],
-                     "profiler": [nsys("2025.4")]}, "--repeat", "3")
+    run = run_without_bad_luck(bench, {"limits": {"stall": "5s"}, "workload": [cpu(["thread-churn", "linked-allocator"])],
+                                       "profiler": [nsys("2025.4")]}, "--repeat", "3")
     assert run.find("linked-allocator")["outcome"] == "hang"
     assert_passed(run.find("thread-churn"), "counted")
