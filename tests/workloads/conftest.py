@@ -30,10 +30,12 @@ def x11():
 
 
 @pytest.fixture(scope="session")
-def new_mesa():
+def new_mesa(tmp_path_factory):
     """The environment for Mesa 26.2.3, which has headless surfaces and ray tracing."""
     prefix = package("mesalib", "26.2.3")
     return {
         "VK_ICD_FILENAMES": next(prefix.glob("share/vulkan/icd.d/lvp_icd*.json")),
         "LD_LIBRARY_PATH": prefix / "lib",
+        # Mesa 22 shortens the index of a shared cache, which kills this one with SIGBUS.
+        "MESA_SHADER_CACHE_DIR": tmp_path_factory.mktemp("shaders"),
     }
