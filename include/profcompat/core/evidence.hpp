@@ -47,6 +47,10 @@ struct EventCount {
     std::uint64_t expected = 0; ///< A lower bound.
     std::uint64_t found = 0;
     std::optional<std::uint64_t> most; ///< An upper bound, where there is one.
+
+    bool is_bounded() const {
+        return expected > 0 || most;
+    }
 };
 
 struct ReportCheck {

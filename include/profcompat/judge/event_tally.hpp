@@ -42,7 +42,7 @@ public:
     /// Those that are worth counting.
     Words events() const {
         return events_where([&](const Entry& entry) {
-            return entry.is_bounded() || is_idle_addition(entry) || !entry.rule.flaw.empty();
+            return entry.count.is_bounded() || is_idle_addition(entry) || !entry.rule.flaw.empty();
         });
     }
     /// Those that a user has added, though nothing says how many there must be. A program that
@@ -79,7 +79,7 @@ public:
         std::vector<EventCount> counts;
         for (const Entry& entry : entries_) {
             // How much a capture holds is chance, so two runs' could not be compared.
-            if ((entry.is_bounded() || (is_idle_addition(entry) && !demands_.maybe_idle)) &&
+            if ((entry.count.is_bounded() || (is_idle_addition(entry) && !demands_.maybe_idle)) &&
                 entry.is_known(readable, whole)) {
                 counts.push_back(entry.count);
             }
@@ -88,11 +88,11 @@ public:
     }
     /// Whether any count is held to a number.
     bool checks_any() const {
-        return std::ranges::any_of(entries_, &Entry::is_bounded);
+        return std::ranges::any_of(entries_, &EventCount::is_bounded, &Entry::count);
     }
     Words unknown(bool readable, bool whole) const {
         return events_where([&](const Entry& entry) {
-            return entry.is_bounded() && !entry.is_known(readable, whole);
+            return entry.count.is_bounded() && !entry.is_known(readable, whole);
         });
     }
 
@@ -118,9 +118,6 @@ private:
         std::uint64_t in_rank = 0;
         bool named = false; ///< Some line has given it.
 
-        bool is_bounded() const {
-            return count.expected > 0 || count.most;
-        }
         /// A reader that did not run may be the one that gives an event that no line has named.
         bool is_known(bool readable, bool whole) const {
             return (count.found >= count.expected && count.found > 0) ||
@@ -129,7 +126,7 @@ private:
     };
 
     bool is_idle_addition(const Entry& entry) const {
-        return entry.rule.added && !entry.is_bounded() && entry.rule.flaw.empty() &&
+        return entry.rule.added && !entry.count.is_bounded() && entry.rule.flaw.empty() &&
                !demands_.cut_short && !demands_.saved;
     }
 

@@ -25,7 +25,7 @@ inline Words basis_of(const JudgedAttempt& attempt, const Launch& launch,
     }
     Words counts;
     for (const EventCount& count : report.counts) {
-        if (count.expected > 0 || count.most) {
+        if (count.is_bounded()) {
             counts.push_back(fmt::format("{}={}", count.event, count.found));
         }
     }

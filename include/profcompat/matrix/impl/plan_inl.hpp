@@ -267,15 +267,11 @@ PROFCOMPAT_INLINE void filter_plan(Plan& plan, const Words& globs) {
         return any;
     };
     plan.for_each_cell(wanted); // Before any change, so that a refusal leaves the plan whole.
-    if (!unused.empty() && plan.shard) {
-        throw InputError(fmt::format("the filter \"{}\" matches no cell of this shard; filter the "
-                                     "plan before you take a shard of it",
-                                     *unused.begin()));
-    }
     if (!unused.empty()) {
-        throw InputError(fmt::format("--filter \"{}\" matches no cell; see their names with "
-                                     "profcompat list, and use * for any part of one",
-                                     *unused.begin()));
+        throw InputError(fmt::format(
+            "--filter \"{}\" matches no cell{}", *unused.begin(),
+            plan.shard ? " of this shard; filter the plan before you take a shard of it"
+                       : "; see their names with profcompat list, and use * for any part of one"));
     }
     for (Group& group : plan.groups) {
         std::erase_if(group.cells, [&](const Cell& cell) { return !wanted(cell); });

@@ -302,9 +302,11 @@ inline ExplanationRule read_explanation(const TomlTable& table) {
     return rule;
 }
 
+enum class Author { built_in, user };
+
 /// A table's checks add to those that the adapter has. They replace them if the table names a
 /// report of its own, and so do an empty list and `reopen`.
-inline void read_checks(const TomlTable& table, Adapter& adapter) {
+inline void read_checks(const TomlTable& table, Author author, Adapter& adapter) {
     std::vector<Reader> readers;
     std::vector<Counter> counters;
     std::vector<Diagnostic> diagnostics;
@@ -334,7 +336,7 @@ inline void read_checks(const TomlTable& table, Adapter& adapter) {
         reader.added = adds;
     }
     for (Counter& counter : counters) {
-        counter.added = true;
+        counter.added = author == Author::user;
         std::erase_if(adapter.counters,
                       [&](const Counter& old) { return old.event == counter.event; });
     }
@@ -344,7 +346,7 @@ inline void read_checks(const TomlTable& table, Adapter& adapter) {
     adapter.diagnostics.insert(adapter.diagnostics.begin(), diagnostics.begin(), diagnostics.end());
 }
 
-inline void read_checking_keys(const TomlTable& table, Adapter& adapter) {
+inline void read_checking_keys(const TomlTable& table, Author author, Adapter& adapter) {
     if (const auto report = table.text("report")) {
         if (names_a_path(*report) || *report == "." || *report == "..") {
             table.fail(
@@ -370,7 +372,7 @@ inline void read_checking_keys(const TomlTable& table, Adapter& adapter) {
             replace_all(replace_all(*field, "{layer}", "x"), "{layer_library}", "x");
         table.at(key, [&] { return Pattern(sample); });
     }
-    read_checks(table, adapter);
+    read_checks(table, author, adapter);
     read_list(table, "explanation", adapter.explanations, read_explanation);
     // In a matrix, `gui = true` asks for the check; a table describes the GUI.
     if (table.is_table("gui")) {
@@ -406,15 +408,15 @@ inline void read_investigating_keys(const TomlTable& table, Adapter& adapter) {
     });
 }
 
-inline void read_adapter_keys(const TomlTable& table, Adapter& adapter) {
+inline void read_adapter_keys(const TomlTable& table, Author author, Adapter& adapter) {
     read_finding_keys(table, adapter);
     read_launching_keys(table, adapter);
     read_capture_modes(table, adapter);
-    read_checking_keys(table, adapter);
+    read_checking_keys(table, author, adapter);
     read_investigating_keys(table, adapter);
     if (const auto windows = table.table("windows")) {
         Adapter unused; // A mistake shows on every system.
-        read_adapter_keys(*windows, on_windows ? adapter : unused);
+        read_adapter_keys(*windows, author, on_windows ? adapter : unused);
         windows->finish();
     }
 }
@@ -426,11 +428,8 @@ PROFCOMPAT_INLINE Adapter builtin_adapter(const std::string& name) {
     Adapter adapter;
     adapter.name = table.required_text("name");
     adapter.executables = {adapter.name};
-    read_adapter_keys(table, adapter);
+    read_adapter_keys(table, Author::built_in, adapter);
     table.finish();
-    for (Counter& counter : adapter.counters) {
-        counter.added = false;
-    }
     return adapter;
 }
 
@@ -465,7 +464,7 @@ PROFCOMPAT_INLINE Adapter read_adapter(const TomlTable& table) {
                    "\"none\" is the controls' name, and they always run; remove this table");
     }
     adapter.name = builtin ? lower(name) : name;
-    read_adapter_keys(table, adapter);
+    read_adapter_keys(table, Author::user, adapter);
 
     const std::string command = join(adapter.command, " ");
     if (!has_word(adapter.command, "{workload}") && !contains(command, "{program}")) {
