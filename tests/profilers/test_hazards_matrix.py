@@ -87,8 +87,13 @@ def test_the_matrix_finds_what_was_reported_of_debians_tools(bench, cell, signat
 
 
 @pytest.mark.extended
-def test_nsys_deadlocks_with_another_allocator(bench):
+def test_nsys_deadlocks_or_crashes_with_another_allocator(bench):
+    """Its hooks call malloc from within malloc. Which thread comes first decides how that ends."""
     run = run_without_bad_luck(bench, {"limits": {"stall": "5s"}, "workload": [cpu(["thread-churn", "linked-allocator"])],
                                        "profiler": [nsys("2025.4")]}, "--repeat", "3")
-    assert run.find("linked-allocator")["outcome"] == "hang"
+    cell = run.find("linked-allocator")
+    assert (cell["verdict"], cell["process"]) == ("regression", "cpu-work-jemalloc")
+    for attempt in cell["attempt_results"]:
+        assert attempt["reason"].startswith(("cpu-work-jemalloc was idle in libToolsInjection64.so",
+                                             "cpu-work-jemalloc died of SIGSEGV"))
     assert_passed(run.find("thread-churn"), "counted")

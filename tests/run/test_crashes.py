@@ -66,6 +66,18 @@ def test_script_that_passes_on_its_childs_crash(bench, env):
     assert (cell["outcome"], cell["signal"], cell["process"]) == ("crash", "SIGABRT", "misbehave")
 
 
+# coreutils' timeout dies of its child's signal, as nsys-launcher does.
+@KERNELS
+@pytest.mark.parametrize("outer", [[], ["run", "pass-status"]], ids=["tool", "launcher"])
+def test_who_dies_to_pass_a_crash_on_has_not_crashed(bench, env, outer):
+    command = [*([bench.misbehave, *outer, "--"] if outer else []), "timeout", "100", "{workload}"]
+    tool = {"name": "tool", "command": command, "env": {"TOOL": "1"}}
+    cell = bench.pair(bench.workload("sleep=0.3", *under_tool("segv")), tool, env=env).cell
+    assert (cell["signature"], cell["later"]) == ("tool:crash:SIGSEGV:misbehave:write_through_null", [])
+    cell = bench.pair(bench.workload("segv-on-term", "tick=600", run_for="0.8s"), tool, env=env).cell
+    assert cell["outcome"] == "pass", cell["reason"]
+
+
 def test_exit_status_139_alone_is_no_crash(bench):
     tool = bench.tool("setenv=TOOL", "run", "pass-status", exit_status="same")
     cell = bench.pair(bench.workload(*under_tool("exit=139")), tool).cell

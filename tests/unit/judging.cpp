@@ -323,6 +323,38 @@ TEST_CASE("what a program's own failure can leave is only a weak sign") {
     });
 }
 
+TEST_CASE("a tool that dies of its program's signal to pass it on has not crashed") {
+    const auto launcher = [](const Made& made, const char* signal, bool above_program) {
+        // One look finds both gone, and lists the launcher first.
+        return made.with([=](Launch& launch) {
+            ProcessRecord process{3, "launcher", Role::tool, false, {}, Seconds(5)};
+            process.exit = killed_by(signal);
+            process.above_program = above_program;
+            launch.run.processes.insert(launch.run.processes.begin(), process);
+        });
+    };
+    const Made stopped = segfaults().with([](Launch& launch) {
+        launch.run.asked_to_stop_at = Seconds(4);
+        launch.run.processes.front().asked_to_stop = true;
+    });
+    const Made dies_too = stopped.tool(killed_by("SIGSEGV"));
+    check({
+        {"a launcher", times(3, launcher(segfaults(), "SIGSEGV", true)),
+         "tool:crash:SIGSEGV:app regression"},
+        {"with another signal", times(3, launcher(segfaults(), "SIGABRT", true)),
+         "tool:crash:SIGABRT:launcher regression +crash"},
+        {"a helper beside the program", times(3, launcher(segfaults(), "SIGSEGV", false)),
+         "tool:crash:SIGSEGV:launcher regression +crash"},
+        {"after a good end", times(3, launcher(good(), "SIGSEGV", true)),
+         "tool:crash:SIGSEGV:launcher regression"},
+        {"after the harness's own signal", {launcher(stopped, "SIGSEGV", true)}, "pass ok"},
+        {"the same, by the tool itself", {dies_too}, "pass ok"},
+        {"the same, where only a diagnostic launch sees the program's end",
+         {dies_too.program(std::nullopt), dies_too.diagnostic(Question::exit)},
+         "pass ok"},
+    });
+}
+
 TEST_CASE("nothing is discarded") {
     const Made spins = good().stopped(Stop::timeout, false).beside_others();
     const auto asks_for_retry = [](Launch& launch) {

@@ -54,6 +54,12 @@ struct ProcessRecord {
     /// It, or a process above it, had lost its parent before it was first seen. It has the tool's
     /// role, and may yet be the program's.
     bool orphan = false;
+    bool above_program = false; ///< It was seen to be the program's parent, or a parent of that.
+
+    /// A tool or a launcher that waits for the program may die of the program's signal on purpose.
+    bool may_pass_signal_on() const {
+        return role == Role::tool && (root || above_program);
+    }
 };
 
 /// One program file that the workload ran, in however many processes.

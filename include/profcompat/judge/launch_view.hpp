@@ -40,6 +40,17 @@ struct LaunchView {
         return program == run.processes.end() ? nullptr : &*program;
     }
 
+    /// It died only to pass on the program's signal, which a script gives as 128 + N.
+    bool echoes_program(const ProcessRecord& process) const {
+        return process.may_pass_signal_on() && process.exit && process.exit->fault &&
+               std::any_of(run.processes.begin(), run.processes.end(),
+                           [&](const ProcessRecord& other) {
+                               return other.role == Role::program && other.exit &&
+                                      (other.exit->signal == process.exit->signal ||
+                                       other.exit->fault_in_code == process.exit->signal);
+                           });
+    }
+
     /// A workload that has not begun has had no children, and has not failed.
     bool never_began() const {
         const Observation& own = launch.run; // Without what another launch has added.

@@ -108,6 +108,7 @@ void for_each_field(Either<ProcessRecord> auto& value, const auto& visit) {
     PROFCOMPAT_FIELD(asked_to_stop);
     PROFCOMPAT_FIELD(busy);
     PROFCOMPAT_FIELD(orphan);
+    PROFCOMPAT_FIELD(above_program);
     PROFCOMPAT_FIELD(step);
     PROFCOMPAT_FIELD(crash_stack);
 }

@@ -346,7 +346,7 @@ private:
             !reopened && first.cause == Cause::crash &&
             std::any_of(processes.begin(), processes.end(), [&](const ProcessRecord& process) {
                 return process.exit && process.exit->fault && process.role != Role::program &&
-                       !process.root;
+                       !process.may_pass_signal_on();
             });
         if ((may_be_normal_death ||
              (in_stack != ToolInStack::no && !normal_.knows_all_libraries)) &&

@@ -42,13 +42,12 @@ inline std::optional<Role> certain_role(const LaunchView& view, const ProcessRec
     const bool never_began = view.never_began();
     // Any process can become the program, and die, between two looks.
     const bool may_be_program = !own.saw_program() && !never_began;
-    // Some tools pass the program's signal on by dying of it themselves.
     const bool program_outlived_it =
         std::any_of(run.processes.begin(), run.processes.end(), [&](const ProcessRecord& other) {
             return other.role == Role::program && !other.ended;
         });
-    const bool may_echo =
-        process.root && !run.saw_program_exit() && !program_outlived_it && !never_began;
+    const bool may_echo = process.may_pass_signal_on() && !run.saw_program_exit() &&
+                          !program_outlived_it && !never_began;
     // A workload that has come to its end and passed has not crashed.
     const bool program_passed =
         own.probe.returned && own.probe.verdict == ProbeReport::Verdict::passed;
@@ -60,20 +59,14 @@ inline std::optional<Role> certain_role(const LaunchView& view, const ProcessRec
 
 PROFCOMPAT_INLINE void add_death_problems(LaunchView& view) {
     const Observation& run = view.run;
-    // A script passes its child's crash on as 128 + N, and a tool may then die of that signal.
-    const ProcessRecord* crashed_program = view.find_program(
-        [](const ExitStatus& exit) { return exit.fault || !exit.fault_in_code.empty(); });
     for (const ProcessRecord& process : run.processes) {
         if (!process.exit || is_expected_death(view, process)) {
             continue;
         }
         const std::string& signal = process.exit->signal;
         const bool is_program = process.role == Role::program;
-        const bool echo = process.root && !is_program && crashed_program != nullptr &&
-                          (crashed_program->exit->signal == signal ||
-                           crashed_program->exit->fault_in_code == signal);
         const Seconds at = process.ended.value_or(run.wall);
-        if (process.exit->fault && !echo) {
+        if (process.exit->fault && !view.echoes_program(process)) {
             view.found.push_back({Cause::crash,
                                   view.phase_at(at, &process),
                                   {},

@@ -157,7 +157,7 @@ PROFCOMPAT_INLINE void add_exit_problems(LaunchView& view) {
         }
     } else if (root == nullptr || !root->exit || is_exit_explained(view, Seconds::max() / 2)) {
         return;
-    } else if (!root->exit->clean() && root->role != Role::program &&
+    } else if (!root->exit->clean() && root->role != Role::program && !view.echoes_program(*root) &&
                !passes_on_our_signal(run, *root) && !passes_on_its_signal(view, *root)) {
         add_root_exit(view, *root);
     } else if (view.found.empty()) {

@@ -48,8 +48,13 @@ inline ExitDoubt exit_doubt(const Observation& run, const std::vector<Problem>& 
     }
     const bool told_by_exit = outcome == Outcome::tool_error || outcome == Outcome::wrong_result ||
                               outcome == Outcome::crash;
-    if (!run.saw_program_exit() && !run.asked_to_stop_at &&
-        (rules.hides_exit || (!run.succeeded() && told_by_exit))) {
+    const bool may_echo = any([](const ProcessRecord& process) {
+        return process.may_pass_signal_on() && process.exit && process.exit->fault;
+    });
+    // How a program ends once it is asked to stop matters only for what a tool passes on.
+    const bool matters =
+        run.asked_to_stop_at ? may_echo : rules.hides_exit || (!run.succeeded() && told_by_exit);
+    if (!run.saw_program_exit() && matters) {
         return ExitDoubt::unseen;
     }
     if (outcome == Outcome::wrong_result && any([](const ProcessRecord& process) {

@@ -149,8 +149,8 @@ public:
     void claim_as_program(int pid) {
         Member* member = belongs(pid, 0) == true || find(pid) != nullptr ? find(pid) : nullptr;
         program_loaded_ = true;
-        if (member != nullptr && member->record.role == Role::tool) {
-            member->record.role = Role::program;
+        if (member != nullptr) {
+            recognise(*member);
         }
     }
 
@@ -276,12 +276,20 @@ private:
         Words arguments = split(read_proc(record.pid, "cmdline"), '\0');
         if ((record.role == Role::tool || !program_loaded_) &&
             matcher_.matches(record.name, executable, arguments)) {
-            recognise_program(record);
+            recognise(member);
         }
         if (record.role == Role::program && !arguments.empty() && !executable.empty() &&
             forms_.size() < 16) {
             arguments.front() = executable;
             forms_.insert(arguments);
+        }
+    }
+
+    void recognise(Member& program) {
+        recognise_program(program.record);
+        for (Member* above = find(program.stat.parent);
+             above != nullptr && !above->record.above_program; above = find(above->stat.parent)) {
+            above->record.above_program = true;
         }
     }
 
