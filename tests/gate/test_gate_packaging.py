@@ -125,7 +125,7 @@ def build_user_project(bench, takes_profcompat, library, *flags, first=""):
     assert [cell["outcome"] for cell in run.cells] == ["pass", "pass"]
 
 
-@pytest.mark.full
+@pytest.mark.extended
 def test_find_package_and_the_headers_alone(bench):
     prefix = install_into(bench.folder / "first").rename(bench.folder / "moved")
     own_toml = "#define TOML_EXCEPTIONS 0\n#include <toml++/toml.h>\n#include <profcompat/catch2.hpp>\n"

@@ -23,6 +23,7 @@ cudaError_t planned_error(const char* name, int use) {
     char call[64] = "";
     int error = 0;
     int only = use;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count is checked
     if (plan == nullptr || std::sscanf(plan, "%63[^:]:%d:%d", call, &error, &only) < 2 ||
         std::strcmp(call, name) != 0 || only != use) {
         return cudaSuccess;
@@ -57,7 +58,7 @@ cudaError_t& last_error() {
 
 int setting(const char* variable, int fallback) {
     const char* text = std::getenv(variable);
-    return text != nullptr ? std::atoi(text) : fallback;
+    return text != nullptr ? std::stoi(text) : fallback;
 }
 
 cudaError_t call(const char* name, const std::function<cudaError_t()>& body) {

@@ -93,7 +93,7 @@ PROFCOMPAT_INLINE bool is_superuser() {
 }
 
 PROFCOMPAT_INLINE fs::path spare_cache_folder() {
-    const std::string folder = "/var/tmp/profcompat-" + std::to_string(geteuid());
+    std::string folder = "/var/tmp/profcompat-" + std::to_string(geteuid());
     struct stat status{};
     const bool trusted = lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
                          (status.st_uid == geteuid() || status.st_uid == 0) &&
