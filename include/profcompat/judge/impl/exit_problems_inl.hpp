@@ -85,6 +85,12 @@ inline bool passes_on_its_signal(const LaunchView& view, const ProcessRecord& ro
             (view.rules.ends_program && exit.signal.empty() && exit.code > 128 && exit.code < 160));
 }
 
+/// The first process is not the program, and its bad exit is not merely news of the program's end.
+inline bool failed_by_itself(const LaunchView& view, const ProcessRecord& root) {
+    return !root.exit->clean() && root.role != Role::program && !view.echoes_program(root) &&
+           !passes_on_our_signal(view.run, root) && !passes_on_its_signal(view, root);
+}
+
 inline void add_root_exit(LaunchView& view, const ProcessRecord& root) {
     const Observation& run = view.run;
     const bool program_unseen = !run.saw_program_exit() && !run.traced;
@@ -157,8 +163,7 @@ PROFCOMPAT_INLINE void add_exit_problems(LaunchView& view) {
         }
     } else if (root == nullptr || !root->exit || is_exit_explained(view, Seconds::max() / 2)) {
         return;
-    } else if (!root->exit->clean() && root->role != Role::program && !view.echoes_program(*root) &&
-               !passes_on_our_signal(run, *root) && !passes_on_its_signal(view, *root)) {
+    } else if (failed_by_itself(view, *root)) {
         add_root_exit(view, *root);
     } else if (view.found.empty()) {
         add_clean_exit(view);
