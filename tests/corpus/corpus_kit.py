@@ -5,7 +5,7 @@ import shlex
 import traceback
 from pathlib import Path
 
-from failures import failure_of
+from failures import RARE_CRASHES, failure_of
 from kept_reports import check_pass
 from profilers.tools import OFFLINE, nsight_folder
 from programs import LICENCES
@@ -35,17 +35,17 @@ def confirm(bench, program, failure):
     assert re.search(failure.shows, done.stdout + done.stderr), "it does not fail so with no harness"
 
 
-def lost_its_agent(run, cell):
-    """On a busy machine nsys's agent now and then dies, whatever the program. nsys itself says so."""
-    return (cell["profiler"]["name"], cell["outcome"]) == ("nsys", "crash") and \
-        "Connection to Agent lost" in run.file(cell, "output.log").read_text(errors="replace")
+def met_a_rare_crash(run, cell):
+    words = RARE_CRASHES.get(cell["profiler"]["name"])
+    return cell["outcome"] == "crash" and words is not None and \
+        words in run.file(cell, "output.log").read_text(errors="replace")
 
 
 def check_cell(bench, program, run, cell):
     tool = cell["profiler"]["name"]
     if has_nothing_to_profile(program, tool):
         assert cell["outcome"] == "skip" and cell["remedy"]
-    elif lost_its_agent(run, cell):
+    elif met_a_rare_crash(run, cell):
         pass
     elif failure := failure_of(program, tool):
         confirm(bench, program, failure)

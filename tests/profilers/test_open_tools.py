@@ -8,6 +8,10 @@ from profilers.tools import (COMPUTE, EGL, ENDLESS_CUBE, GLX, SLEEP, VULKAN, ass
 VALIDATION = {"name": "vulkan-layer", "layer": "VK_LAYER_KHRONOS_validation"}
 TWO_FILES = ["int zero(void) { return 0; }\n",
              "int zero(void);\nint main(void) { return zero(); }\n"]
+ENDLESS_CALLS = """
+#include <stdlib.h>
+int main(void) { for (;;) free(malloc(1)); }
+"""
 CRASHES_IF_TRACED = """
 #include <stdlib.h>
 int main(void) { return getenv("TRACED") != NULL ? *(volatile int*)NULL : 0; }
@@ -118,10 +122,16 @@ def test_a_tool_that_profiled_nothing_does_not_pass(bench):
 
 @pytest.mark.full
 def test_a_program_that_never_exits_passes_with_run_for(bench):
-    names = ["gfxreconstruct", "mangohud", "heaptrack", "perf", "ltrace", "valgrind"]
+    names = ["gfxreconstruct", "mangohud", "heaptrack", "perf", "valgrind"]
     run = bench.run({"workload": [ENDLESS_CUBE],
                      "profiler": [{"name": n} for n in names] + [VALIDATION]})
-    assert [cell["outcome"] for cell in run.cells] == ["pass"] * 7
+    assert [cell["outcome"] for cell in run.cells] == ["pass"] * 6
+
+
+def test_ltrace_passes_a_program_that_is_stopped(bench):
+    # It has one thread: ltrace 0.7.3 really crashes now and then when a signal ends one with several.
+    program = compile_c(bench, "endless", [ENDLESS_CALLS], "-fno-builtin")
+    assert_passed(bench.pair({**SLEEP, "command": [program], "run_for": "1s"}, {"name": "ltrace"}).cell, "counted")
 
 
 @pytest.mark.full
