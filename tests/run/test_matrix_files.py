@@ -145,6 +145,8 @@ def test_discovery_orders_labels_and_survives_bad_tools(bench):
     assert len({install["label"] for install in found}) == 6
     chosen = {**tool, "paths": {"old": "tools/b/t", "new": "tools/a/t"}, "versions": ">=3.10"}
     assert names(bench, {"workload": [bench.workload()], "profiler": [chosen]}) == ["app/t-new"]
+    linked = {**tool, "paths": {"stable": "tools/a/t", "latest": "tools/g/t"}}
+    assert names(bench, {"workload": [bench.workload()], "profiler": [linked]}) == ["app/t-stable", "app/t-latest"]
 
 
 def test_every_install_on_path_is_found(bench):

@@ -197,7 +197,10 @@ inline std::vector<Install> find_installs(const Adapter& adapter, const Whereabo
         for (const fs::path& path : paths) {
             auto install = install_at(path, adapter);
             any = any || install;
-            if (install && seen.insert(real_path(install->path)).second) {
+            // No label is lost: two may name one program, as when "latest" is a link.
+            const bool is_new_label =
+                label != where.label && std::ranges::count(installs, label, &Install::label) == 0;
+            if (install && (seen.insert(real_path(install->path)).second || is_new_label)) {
                 install->label = label;
                 installs.push_back(*install);
             }
