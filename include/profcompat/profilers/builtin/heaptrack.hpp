@@ -7,7 +7,7 @@ namespace profcompat::detail::builtin {
 inline constexpr std::string_view heaptrack = R"toml([[profiler]]
 name = "heaptrack"
 description = "heaptrack, a heap profiler"
-own_lines = '''heaptrack (?:output|stats:)|Heaptrack finished!.*\n?|^\S*/libheaptrack_\w+\.so$|^starting application, |^\t(?:leaked |temporary )?allocations:|^  heaptrack(?:_\w+)? .*\n?|^heaptrack_gui detected'''
+own_lines = '''heaptrack (?:output|stats:)|Heaptrack finished!.*\n?|^\S*/libheaptrack_\w+\.so$|^starting application, |^\t(?:leaked |temporary )?allocations:|^  heaptrack(?:_\w+)? .*\n?|^heaptrack_gui detected|^(?:mkfifo|rm): .*/tmp/heaptrack_fifo'''
 systems = ["linux"]
 install_hint = "install the heaptrack package"
 command = ["{tool}", "--output", "{report_stem}", "{options}", "--", "{workload}"]
