@@ -52,6 +52,15 @@ def test_a_finding_has_its_range_its_fix_and_its_return(bench):
     assert "not in 1.9; in 1.10 to 2.0; fixed in 3.0; came back in 4.0" in bench.call("history", older, newer).stdout
 
 
+def test_of_two_builds_with_one_number_the_baseline_is_the_older(bench):
+    paths = {label: bench.write(f"{label}/t", f'#!/bin/sh\n[ "$1" != --version ] || exec echo 1.0\n"$@"; exit {status}\n', True)
+             for label, status in [("candidate", 7), ("last", 0)]}
+    tool = {"name": "t", "paths": paths, "command": ["{tool}", "{workload}"], "loaded_line": "^x$"}
+    run = bench.run({"workload": [bench.workload("print=x")], "profiler": [tool]}, "--baseline", "last")
+    (finding,) = history(bench, run.out)["findings"]
+    assert ranges(finding) == [("candidate", "candidate", None)]
+
+
 def test_a_pass_with_another_driver_is_no_fix(bench):
     runs = [run_versions(bench, {"1.0": FAILS}, "--label", "driver=570"),
             run_versions(bench, {"1.0": [], "2.0": []}, "--label", "driver=580")]
