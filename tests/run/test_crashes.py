@@ -78,6 +78,31 @@ def test_who_dies_to_pass_a_crash_on_has_not_crashed(bench, env, outer):
     assert cell["outcome"] == "pass", cell["reason"]
 
 
+@pytest.mark.parametrize("tool", ["valgrind", "stand-in"])
+def test_a_childs_crash_in_the_control_excuses_no_second_one(bench, tool):
+    run_child = f"'{bench.misbehave}' sleep=0.2"
+    script = bench.write("app.sh", f"#!/bin/sh\n{run_child} segv\n{run_child} if-env=TOOL{{ segv }}\nexit 0\n", True)
+    harmless = {"name": tool} if tool == "valgrind" else bench.tool("exec")
+    app = {"name": "app", "command": [script], "display": False}
+    assert bench.pair(app, harmless).cell["outcome"] == "pass"
+    cell = bench.pair(app, {**harmless, "env": {"TOOL": "1"}}).cell
+    assert (cell["outcome"], cell["verdict"], cell["phase"]) == ("crash", "regression", "workload")
+
+
+@KERNELS
+def test_crash_on_the_request_to_stop_only_under_the_tool(bench, env):
+    app = bench.workload(*under_tool("segv-on-term"), "tick=600", run_for="0.3s")
+    cell = bench.pair(app, bench.tool("setenv=TOOL", "run", "pass-status", exit_status="same"), env=env).cell
+    assert (cell["outcome"], cell["verdict"]) == ("crash", "regression")
+    assert "once it was asked to stop" in cell["reason"]
+
+
+def test_program_that_dies_of_its_childs_signal_names_the_child(bench):
+    app = {"name": "app", "command": ["timeout", "100", bench.misbehave, *under_tool("segv")], "display": False}
+    cell = bench.pair(app, bench.tool("setenv=TOOL", "exec")).cell
+    assert cell["signature"] == "tool:crash:SIGSEGV:misbehave:write_through_null"
+
+
 def test_exit_status_139_alone_is_no_crash(bench):
     tool = bench.tool("setenv=TOOL", "run", "pass-status", exit_status="same")
     cell = bench.pair(bench.workload(*under_tool("exit=139")), tool).cell

@@ -4,8 +4,8 @@ add_library(unit_main OBJECT main.cpp)
 target_link_libraries(unit_main PUBLIC Catch2::Catch2)
 target_compile_features(unit_main PUBLIC cxx_std_20)
 
-add_executable(unit_tests values.cpp blame.cpp judging.cpp stepping.cpp patterns.cpp properties.cpp
-                          output.cpp toml.cpp)
+add_executable(unit_tests values.cpp blame.cpp judging.cpp deaths.cpp stepping.cpp patterns.cpp
+                          properties.cpp output.cpp toml.cpp)
 target_link_libraries(unit_tests PRIVATE profcompat::compiled unit_main)
 profcompat_warnings(unit_tests)
 add_test(NAME quick/unit COMMAND unit_tests)

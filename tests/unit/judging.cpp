@@ -1,61 +1,13 @@
 // Tables of evidence, and what the judge must make of each row.
 // tests/formats/test_evidence.py does the same with evidence saved from real tools.
 
-#include "evidence_kit.hpp"
+#include "judging_table.hpp"
 
 #include <profcompat/judge/likeness.hpp>
-
-#include <catch2/catch.hpp>
 
 using namespace profcompat;
 using namespace profcompat::detail;
 using namespace profcompat::detail::kit;
-
-namespace {
-
-struct Row {
-    const char* name;
-    Launches cell;
-    /// The signature, or the outcome where there is none; the verdict; and the later outcomes.
-    const char* expected;
-    Launches control = healthy_control();
-};
-
-std::string in_short(const Result& result) {
-    std::string text =
-        result.signature.empty() ? std::string(name_of(result.outcome)) : result.signature;
-    text.append(" ").append(name_of(result.verdict));
-    for (const Judgement& later : result.later) {
-        text.append(" +").append(name_of(later.outcome));
-    }
-    return text;
-}
-
-void check(const std::vector<Row>& rows, const JudgingRules& rules = cell_rules()) {
-    for (const Row& row : rows) {
-        const Result result = judged(row.cell, row.control, rules);
-        INFO(row.name << ": " << result.reason);
-        CHECK(in_short(result) == row.expected);
-        CHECK(result.confirmed == (is_failure(result.outcome)
-                                       ? std::optional(result.verdict != Verdict::unjudged)
-                                       : std::nullopt));
-        CHECK_FALSE(contains(result.reason + result.remedy, "{"));
-    }
-}
-
-Made good() {
-    return {};
-}
-
-Made segfaults() {
-    return good().program(killed_by("SIGSEGV"));
-}
-
-Made unseen() {
-    return good().program(std::nullopt);
-}
-
-} // namespace
 
 TEST_CASE("the first thing that went wrong is the outcome") {
     const auto oom = [](Launch& launch) {
@@ -166,18 +118,6 @@ TEST_CASE("a diagnostic launch adds only an exit or a stack") {
          "tool:tool-error:exit-1 regression"},
         {"one that did", times(3, quits), "tool:wrong-result:exit-1 regression"},
     });
-}
-
-TEST_CASE("a child that was seen only before its exec gets its name from a diagnostic launch") {
-    const auto named = [](const std::string& first_seen_as) {
-        const Made diagnosed = good().dies("helper", Role::program_child, "SIGABRT");
-        return judged(times(3, good().dies(first_seen_as, Role::program_child, "SIGABRT")) +
-                          Launches{diagnosed.diagnostic(Question::stack)},
-                      healthy_control(), cell_rules())
-            .signature;
-    };
-    CHECK(named("app") == "tool:crash:SIGABRT:helper");
-    CHECK(named("other") == "tool:crash:SIGABRT:other");
 }
 
 TEST_CASE("blame needs proof") {
@@ -320,38 +260,6 @@ TEST_CASE("what a program's own failure can leave is only a weak sign") {
         {"one that is older, and stays",
          {orphan(0.5, false)},
          "tool:left-running:child regression"},
-    });
-}
-
-TEST_CASE("a tool that dies of its program's signal to pass it on has not crashed") {
-    const auto launcher = [](const Made& made, const char* signal, bool above_program) {
-        // One look finds both gone, and lists the launcher first.
-        return made.with([=](Launch& launch) {
-            ProcessRecord process{3, "launcher", Role::tool, false, {}, Seconds(5)};
-            process.exit = killed_by(signal);
-            process.above_program = above_program;
-            launch.run.processes.insert(launch.run.processes.begin(), process);
-        });
-    };
-    const Made stopped = segfaults().with([](Launch& launch) {
-        launch.run.asked_to_stop_at = Seconds(4);
-        launch.run.processes.front().asked_to_stop = true;
-    });
-    const Made dies_too = stopped.tool(killed_by("SIGSEGV"));
-    check({
-        {"a launcher", times(3, launcher(segfaults(), "SIGSEGV", true)),
-         "tool:crash:SIGSEGV:app regression"},
-        {"with another signal", times(3, launcher(segfaults(), "SIGABRT", true)),
-         "tool:crash:SIGABRT:launcher regression +crash"},
-        {"a helper beside the program", times(3, launcher(segfaults(), "SIGSEGV", false)),
-         "tool:crash:SIGSEGV:launcher regression +crash"},
-        {"after a good end", times(3, launcher(good(), "SIGSEGV", true)),
-         "tool:crash:SIGSEGV:launcher regression"},
-        {"after the harness's own signal", {launcher(stopped, "SIGSEGV", true)}, "pass ok"},
-        {"the same, by the tool itself", {dies_too}, "pass ok"},
-        {"the same, where only a diagnostic launch sees the program's end",
-         {dies_too.program(std::nullopt), dies_too.diagnostic(Question::exit)},
-         "pass ok"},
     });
 }
 

@@ -90,7 +90,7 @@ inline constexpr auto causes = std::to_array<CauseEntry>({
      "reset the GPU, or restart the machine"},
 
     {Cause::crash, "crash", Outcome::crash, "{signal}:{place}",
-     "{who} died of {signal}{in_module}{in_function}{when}{last_words}"},
+     "{who} died of {signal}{in_module}{in_function}{when}{too_many}{last_words}"},
     {Cause::hang, "hang", Outcome::hang, "{state}{:module}",
      "{who} was {state}{in_module} with no progress for {time}{when}{last_words}"},
     {Cause::ignores_stop, "ignores-stop", Outcome::hang, "deaf",

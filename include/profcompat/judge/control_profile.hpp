@@ -10,14 +10,17 @@ struct ControlProfile {
     bool uses_probe = false;
     bool lasts = false;        ///< It ran until it was asked to stop.
     bool ignores_stop = false; ///< It then had to be killed, or nothing saw how it ended.
+    bool crashes_on_stop = false;
     std::optional<Bytes> peak_memory;
     std::string device; ///< The GPU that it said it used, if any.
     Seconds wall{};     ///< Its longest.
     std::optional<Seconds> shortest;
     Seconds silence{};
     std::set<std::pair<std::string, std::string>> deaths; ///< Process and signal.
-    std::set<int> statuses;                               ///< With which its program exited.
-    std::set<std::string> processes;                      ///< Of its launcher and companions.
+    std::map<std::string, int> most_deaths;               ///< In one launch, by signal.
+    bool saw_all_deaths = false;     ///< A scan can miss a short life, and a traced launch cannot.
+    std::set<int> statuses;          ///< With which its program exited.
+    std::set<std::string> processes; ///< Of its launcher and companions.
     Words survivors;
     ControlLines lines;
     ControlOutput output;
@@ -33,6 +36,9 @@ struct ControlProfile {
     std::map<Diagnosis, bool> bears;
 
     bool has_process(std::string_view name) const;
+    bool stops_cleanly() const;
+    /// Nothing if there is no telling how many processes may rightly die of that signal.
+    std::optional<int> deaths_allowed(const std::string& signal) const;
     void learn(const Launch& passed);
     bool operator==(const ControlProfile&) const = default;
 };

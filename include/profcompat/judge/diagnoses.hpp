@@ -24,6 +24,8 @@ public:
         std::size_t launch;
         Problem problem;
         bool came_first;
+        /// It is a child's, and the program then died of the same signal, as `timeout` does.
+        bool passed_on = false;
     };
     /// How often one kind of diagnosis saw each kind of end of the program.
     struct Exits {

@@ -96,10 +96,13 @@ struct LaunchView {
         if (!run.saw_program()) { // It may have come and gone between two scans.
             return std::nullopt;
         }
+        // One look may find a child gone, and the program that waited for it too.
+        const bool of_child = subject != nullptr && subject->role == Role::program_child;
+        const Seconds earliest = of_child ? at - together : at;
         bool begun = false;
         for (const ProcessRecord& process : run.processes) {
             if (process.role == Role::program && process.started <= at) {
-                if (&process == subject || !process.ended || *process.ended > at) {
+                if (&process == subject || !process.ended || *process.ended > earliest) {
                     return Phase::workload;
                 }
                 begun = true;

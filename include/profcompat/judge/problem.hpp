@@ -20,6 +20,7 @@ struct Problem {
     std::optional<Role> role;
     bool in_doubtful_orphan = false; ///< That process may be one that the program left behind.
     bool retry_alone = false;        ///< The adapter says that a busy machine can cause it.
+    bool after_stop = false;         ///< The harness had asked that process to stop.
 };
 
 Problem problem_of(const Obstacle& obstacle);

@@ -21,6 +21,19 @@ PROFCOMPAT_INLINE bool ControlProfile::has_process(std::string_view name) const 
                        [&](const std::string& own) { return is_same_name(own, name); });
 }
 
+PROFCOMPAT_INLINE bool ControlProfile::stops_cleanly() const {
+    return lasts && !ignores_stop && !crashes_on_stop;
+}
+
+PROFCOMPAT_INLINE std::optional<int>
+ControlProfile::deaths_allowed(const std::string& signal) const {
+    // Until a traced launch has been tried the count may be too low. One death more asks for it.
+    if (lasts || (bears.contains(Diagnosis::trace) && !saw_all_deaths)) {
+        return std::nullopt;
+    }
+    return most_deaths.contains(signal) ? most_deaths.at(signal) : 0;
+}
+
 PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     const Observation& run = passed.run;
     output.learn(passed.printed);
@@ -30,6 +43,8 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     }
     ignores_stop =
         ignores_stop || had_to_be_killed(run) || (run.asked_to_stop_at && !run.saw_program_exit());
+    saw_all_deaths = saw_all_deaths || run.traced;
+    std::map<std::string, int> died;
     for (const ProcessRecord& process : run.processes) {
         if (process.role == Role::tool) {
             processes.insert(process.name);
@@ -38,7 +53,10 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
             statuses.insert(process.exit->code);
         }
         if (process.exit && process.exit->fault) {
-            deaths.emplace(process.name, process.exit->signal);
+            const std::string& signal = process.exit->signal;
+            deaths.emplace(process.name, signal);
+            most_deaths[signal] = std::max(most_deaths[signal], ++died[signal]);
+            crashes_on_stop = crashes_on_stop || process.asked_to_stop;
         } else if (!process.ended && !has_word(survivors, process.name)) {
             survivors.push_back(process.name);
         }

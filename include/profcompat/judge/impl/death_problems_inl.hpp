@@ -5,14 +5,21 @@
 
 namespace profcompat::detail {
 
-inline bool is_expected_death(const LaunchView& view, const ProcessRecord& process) {
-    const Observation& run = view.run;
+/// The workload has declared this death, or it may be the harness's doing.
+inline bool is_allowed_death(const LaunchView& view, const ProcessRecord& process) {
+    const ProbeReport& probe = view.run.probe;
+    const bool is_program = process.role == Role::program;
     // A workload that ends itself with a signal does not thereby excuse a crash on its way out.
-    const bool declared = run.probe.may_die.contains(process.pid) &&
-                          !(run.probe.ends_by_signal && process.role == Role::program);
-    if (process.asked_to_stop || declared || view.is_listed(view.rules.may_die, process.name)) {
-        return true;
-    }
+    const bool declared =
+        probe.may_die.contains(process.pid) && !(probe.ends_by_signal && is_program);
+    const bool stopped = process.asked_to_stop &&
+                         !(is_program && process.exit->fault && view.normal.stops_cleanly());
+    return stopped || declared || view.is_listed(view.rules.may_die, process.name);
+}
+
+/// A process beside the program has died, as one like it does in the control.
+inline bool is_normal_death(const LaunchView& view, const ProcessRecord& process) {
+    const Observation& run = view.run;
     if (process.role == Role::program || process.root) {
         return false;
     }
@@ -30,6 +37,21 @@ inline bool is_expected_death(const LaunchView& view, const ProcessRecord& proce
                            return death.second == process.exit->signal &&
                                   (is_same_name(death.first, process.name) || unnamed);
                        });
+}
+
+/// With this child, more have died of its signal than in any launch of the control. Names cannot
+/// tell that: two children may have the same.
+inline bool is_one_death_too_many(const LaunchView& view, const ProcessRecord& child) {
+    const std::optional<int> allowed = view.normal.deaths_allowed(child.exit->signal);
+    // What another launch has added may be the same deaths again.
+    const std::vector<ProcessRecord>& seen = view.launch.run.processes;
+    const auto died_so_far = [&](const ProcessRecord& other) {
+        return other.role == Role::program_child && other.exit &&
+               other.exit->signal == child.exit->signal && other.ended <= child.ended &&
+               !is_allowed_death(view, other);
+    };
+    return !view.rules.is_control() && child.role == Role::program_child && allowed &&
+           std::count_if(seen.begin(), seen.end(), died_so_far) > *allowed;
 }
 
 /// Nothing if a process that looks like the tool's may be the program, or may speak for it.
@@ -60,7 +82,11 @@ inline std::optional<Role> certain_role(const LaunchView& view, const ProcessRec
 PROFCOMPAT_INLINE void add_death_problems(LaunchView& view) {
     const Observation& run = view.run;
     for (const ProcessRecord& process : run.processes) {
-        if (!process.exit || is_expected_death(view, process)) {
+        if (!process.exit || is_allowed_death(view, process)) {
+            continue;
+        }
+        const bool is_normal = is_normal_death(view, process);
+        if (is_normal && !is_one_death_too_many(view, process)) {
             continue;
         }
         const std::string& signal = process.exit->signal;
@@ -78,6 +104,11 @@ PROFCOMPAT_INLINE void add_death_problems(LaunchView& view) {
                                   "",
                                   certain_role(view, process),
                                   view.is_doubtful_orphan(process)});
+            Problem& crash = view.found.back();
+            crash.after_stop = process.asked_to_stop;
+            if (is_normal) {
+                crash.facts["too_many"] = ", and fewer processes die so in the control";
+            }
         } else if (signal == "SIGKILL" && run.system_killed_for_memory &&
                    (is_program || !run.succeeded())) {
             view.add(at, Cause::killed_for_memory).process = process.name;

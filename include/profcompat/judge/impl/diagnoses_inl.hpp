@@ -108,7 +108,17 @@ PROFCOMPAT_INLINE void Diagnoses::add(const Evidence& evidence, std::size_t laun
     launches.push_back(launch);
     const std::vector<Problem> problems = problems_in(made, run, evidence.rules, normal);
     for (const Problem& problem : problems) {
-        if (problem.cause == Cause::crash) {
+        if (problem.cause != Cause::crash) {
+            continue;
+        }
+        const auto child =
+            std::find_if(crashes_.begin(), crashes_.end(), [&](const Crash& earlier) {
+                return earlier.launch == launch && earlier.problem.role == Role::program_child &&
+                       earlier.problem.signal == problem.signal;
+            });
+        if (problem.role == Role::program && child != crashes_.end()) {
+            child->passed_on = true;
+        } else {
             crashes_.push_back({launch, problem, &problem == &problems.front()});
         }
     }
@@ -132,7 +142,8 @@ Diagnoses::crashes_like(const Problem& crash, const std::string& program) const 
                                    is_same_name(crash.process, program);
         // A tool that dies of its program's signal may be all that the attempt showed.
         const bool same_process = unnamed_child || is_same_name(seen.process, crash.process) ||
-                                  (!crash.role && seen.process == program);
+                                  (!crash.role && seen.process == program) ||
+                                  (other.passed_on && crash.process == program);
         // Another process's phase is a race with the program, and says nothing.
         const bool same_phase =
             crash.role == Role::program && crash.phase && seen.phase

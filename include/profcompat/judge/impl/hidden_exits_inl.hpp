@@ -49,9 +49,10 @@ inline ExitDoubt exit_doubt(const Observation& run, const std::vector<Problem>& 
     const bool told_by_exit = outcome == Outcome::tool_error || outcome == Outcome::wrong_result ||
                               outcome == Outcome::crash;
     const bool may_echo = any([](const ProcessRecord& process) {
-        return process.may_pass_signal_on() && process.exit && process.exit->fault;
+        return process.may_pass_signal_on() && process.exit &&
+               (process.exit->fault || !process.exit->fault_in_code.empty());
     });
-    // How a program ends once it is asked to stop matters only for what a tool passes on.
+    // How a program ends once it is asked to stop is looked into only if a tool hints at a crash.
     const bool matters =
         run.asked_to_stop_at ? may_echo : rules.hides_exit || (!run.succeeded() && told_by_exit);
     if (!run.saw_program_exit() && matters) {

@@ -175,7 +175,11 @@ PROFCOMPAT_INLINE std::vector<Problem> problems_in(const Launch& launch, const O
                 Phase::workload;
         }
     }
-    view.found.sort([](const Problem& a, const Problem& b) { return a.at < b.at; });
+    // Where one look finds both gone, the child died before the program that waited for it.
+    view.found.sort([](const Problem& a, const Problem& b) {
+        return std::pair(a.at, a.role != Role::program_child) <
+               std::pair(b.at, b.role != Role::program_child);
+    });
     const auto is_skip = [](const Problem& problem) {
         return entry_of(problem.cause).outcome == Outcome::skip;
     };

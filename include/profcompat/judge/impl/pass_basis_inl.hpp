@@ -68,7 +68,8 @@ inline void warn_of_run(Words& warnings, const JudgedAttempt& attempt, const Obs
         if (process.asked_to_stop && process.exit && process.exit->fault) {
             warnings.push_back(fmt::format(
                 "{} died of {} once the harness had asked it to stop, which is not judged",
-                process.name, process.exit->signal));
+                process.role == Role::program ? rules.program : process.name,
+                process.exit->signal));
         }
     }
 }

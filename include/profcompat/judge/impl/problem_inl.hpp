@@ -47,6 +47,9 @@ PROFCOMPAT_INLINE bool sounds_like_error(std::string_view line) {
 }
 
 inline std::string when_clause(const Problem& problem) {
+    if (problem.after_stop) {
+        return " once it was asked to stop";
+    }
     if (problem.phase == Phase::launch) {
         return " before the workload began";
     }
@@ -72,6 +75,7 @@ inline Dictionary all_facts(const Problem& problem, const JudgingRules& rules, c
         {"remedy", ""},
         {"of_rank", ""},
         {":topic", ""},
+        {"too_many", ""},
         {"when", when_clause(problem)},
         {"last_words", around("; its last line was \"", problem.last_line, "\"")},
     });

@@ -22,6 +22,10 @@ inline std::optional<int> attempts_to_prove(const Problem& first, const ProofHin
     if (may_tell_of_program(first.cause)) {
         return hints.program_end == ProgramEnd::good ? 1 : attempts_for_weak_sign;
     }
+    // The program's handler runs wherever the signal finds it, in the tool's code too.
+    if (first.after_stop) {
+        return std::nullopt;
+    }
     switch (first.cause) {
     case Cause::crash:
         return hints.tool_in_stack == ToolInStack::on_top

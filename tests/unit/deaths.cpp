@@ -1,0 +1,121 @@
+// Which deaths count against a tool, and which process is named.
+#include "judging_table.hpp"
+
+using namespace profcompat;
+using namespace profcompat::detail;
+using namespace profcompat::detail::kit;
+
+namespace {
+
+Made loses_children(Made made, int count) {
+    for (int i = 0; i < count; ++i) {
+        made = made.dies("app", Role::program_child, "SIGSEGV", 2 + 0.5 * i);
+    }
+    return made;
+}
+
+Made asked_to_stop(const Made& made) {
+    return made.with([](Launch& launch) {
+        launch.run.asked_to_stop_at = Seconds(4);
+        launch.run.processes.front().asked_to_stop = true;
+    });
+}
+
+} // namespace
+
+TEST_CASE("a child that was seen only before its exec gets its name from a diagnostic launch") {
+    const auto named = [](const std::string& first_seen_as) {
+        const Made diagnosed = good().dies("helper", Role::program_child, "SIGABRT");
+        return judged(times(3, good().dies(first_seen_as, Role::program_child, "SIGABRT")) +
+                          Launches{diagnosed.diagnostic(Question::stack)},
+                      healthy_control(), cell_rules())
+            .signature;
+    };
+    CHECK(named("app") == "tool:crash:SIGABRT:helper");
+    CHECK(named("other") == "tool:crash:SIGABRT:other");
+}
+
+TEST_CASE("a tool that dies of its program's signal to pass it on has not crashed") {
+    const auto launcher = [](const Made& made, const char* signal, bool above_program) {
+        // One look finds both gone, and lists the launcher first.
+        return made.with([=](Launch& launch) {
+            ProcessRecord process{3, "launcher", Role::tool, false, {}, Seconds(5)};
+            process.exit = killed_by(signal);
+            process.above_program = above_program;
+            launch.run.processes.insert(launch.run.processes.begin(), process);
+        });
+    };
+    const Made stopped = asked_to_stop(segfaults());
+    const Made dies_too = stopped.tool(killed_by("SIGSEGV"));
+    check({
+        {"a launcher", times(3, launcher(segfaults(), "SIGSEGV", true)),
+         "tool:crash:SIGSEGV:app regression"},
+        {"with another signal", times(3, launcher(segfaults(), "SIGABRT", true)),
+         "tool:crash:SIGABRT:launcher regression +crash"},
+        {"a helper beside the program", times(3, launcher(segfaults(), "SIGSEGV", false)),
+         "tool:crash:SIGSEGV:launcher regression +crash"},
+        {"after a good end", times(3, launcher(good(), "SIGSEGV", true)),
+         "tool:crash:SIGSEGV:launcher regression"},
+        {"after the harness's own signal", {launcher(stopped, "SIGSEGV", true)}, "pass ok"},
+        {"the same, by the tool itself", {dies_too}, "pass ok"},
+        {"the same, where only a diagnostic launch sees the program's end",
+         {dies_too.program(std::nullopt), dies_too.diagnostic(Question::exit)},
+         "pass ok"},
+    });
+}
+
+TEST_CASE("a program that dies of its child's signal names the child, seen or not") {
+    // One look finds both gone.
+    const Made both = segfaults().dies("worker", Role::program_child, "SIGSEGV", 5);
+    const Launches diagnosed{both.stack({"app"}).diagnostic(Question::stack)};
+    for (const Made& attempt : {segfaults(), loses_children(segfaults(), 1), both}) {
+        CHECK(judged(times(3, attempt) + diagnosed).signature == "tool:crash:SIGSEGV:worker");
+    }
+}
+
+TEST_CASE("a child that is found gone with its parent died while the workload ran") {
+    const auto phase = [](double at) {
+        return judged(times(3, good().dies("worker", Role::program_child, "SIGSEGV", at))).phase;
+    };
+    CHECK(phase(5.001) == Phase::workload);
+    CHECK(phase(6) == Phase::finalize);
+}
+
+TEST_CASE("a death in the control excuses one death, and no more") {
+    const Made loses_one = loses_children(Made::control(), 1);
+    const Made loses_two = loses_children(Made::control(), 2);
+    const Launches two = times(3, loses_children(good(), 2));
+    check({
+        {"as many", {loses_children(good(), 1)}, "pass ok", healthy_control(loses_one)},
+        {"one more", two, "tool:crash:SIGSEGV:app regression", healthy_control(loses_one)},
+        {"scans of the control missed one", two, "pass ok",
+         times(20, loses_one) + Launches{loses_two.diagnostic(Question::control, {})}},
+        {"a control that cannot be traced", two, "pass ok",
+         times(20, loses_one) +
+             Launches{loses_one.program(status(1)).diagnostic(Question::control, {})}},
+        {"a program that goes on until it is stopped",
+         {asked_to_stop(loses_children(good(), 2))},
+         "pass ok",
+         healthy_control(asked_to_stop(loses_one))},
+    });
+    CHECK(contains(judged(two, healthy_control(loses_one)).reason, "fewer processes die so"));
+}
+
+TEST_CASE("a crash on the request to stop counts where the control stops cleanly") {
+    const Made stops = asked_to_stop(Made::control());
+    const Made crashes = asked_to_stop(segfaults());
+    const Launches clean = healthy_control(stops);
+    check({
+        {"only under the tool", times(3, crashes), "tool:crash:SIGSEGV:app regression", clean},
+        {"once in the control too", times(3, crashes), "pass ok",
+         clean + Launches{stops.program(killed_by("SIGABRT"))}},
+        {"a control that has to be killed", times(3, crashes), "pass ok",
+         healthy_control(stops.program(killed_by("SIGKILL")))},
+        {"by the signal itself", {crashes.program(killed_by("SIGTERM"))}, "pass ok", clean},
+        {"a stack is no proof",
+         {crashes, crashes.stack({"libtool.so", "app"}).diagnostic(Question::stack)},
+         "tool:crash:SIGSEGV:libtool.so:f unjudged",
+         clean},
+    });
+    CHECK(contains(judged(times(3, crashes), clean).reason, "once it was asked to stop"));
+}
