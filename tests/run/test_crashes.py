@@ -89,6 +89,20 @@ def test_a_childs_crash_in_the_control_excuses_no_second_one(bench, tool):
     assert (cell["outcome"], cell["verdict"], cell["phase"]) == ("crash", "regression", "workload")
 
 
+@pytest.mark.parametrize("life", ["0", "0.1"])
+def test_child_with_a_temporary_name_that_crashes_in_the_control_too(bench, life):
+    script = f"""p=$(mktemp ./probe.XXXXXX); cp '{bench.misbehave}' $p; chmod +x $p; $p sleep={life} abort 2>&-; rm $p"""
+    app = {"name": "app", "command": ["sh", "-c", f"exec 2>/dev/null; {script}"], "display": False}
+    assert bench.pair(app, {"name": "strace"}).cell["outcome"] == "pass"
+
+
+def test_program_that_heeds_only_the_second_request_under_the_tool(bench):
+    script = '[ -z "$TOOL" ] || trap "" TERM; exec sleep 600'
+    app = {"name": "app", "command": ["sh", "-c", script], "run_for": "0.3s", "display": False}
+    cell = bench.pair(app, bench.tool("setenv=TOOL", "exec", slowdown=1), "--blame-budget", "0", grace="3s").cell
+    assert (cell["outcome"], cell["cause"]) == ("hang", "ignores-stop")
+
+
 @KERNELS
 def test_crash_on_the_request_to_stop_only_under_the_tool(bench, env):
     app = bench.workload(*under_tool("segv-on-term"), "tick=600", run_for="0.3s")

@@ -101,6 +101,46 @@ TEST_CASE("a death in the control excuses one death, and no more") {
     CHECK(contains(judged(two, healthy_control(loses_one)).reason, "fewer processes die so"));
 }
 
+TEST_CASE("a child's name counts only if it is the same in each launch of the control") {
+    const auto control_loses = [](const char* first, const char* second) {
+        const auto loses = [](const char* name) {
+            return Made::control().dies(name, Role::program_child, "SIGABRT");
+        };
+        return Launches{loses(first)} + healthy_control(loses(second));
+    };
+    const Made loses = good().dies("probe.c", Role::program_child, "SIGABRT");
+    check({
+        {"temporary names", {loses}, "pass ok", control_loses("probe.a", "probe.b")},
+        {"one death more", times(3, loses.dies("helper", Role::program_child, "SIGABRT", 3)),
+         "tool:crash:SIGABRT:helper regression", control_loses("probe.a", "probe.b")},
+        {"one name", times(3, loses), "tool:crash:SIGABRT:probe.c regression",
+         control_loses("probe.a", "probe.a")},
+        {"one name, and once none", times(3, loses), "tool:crash:SIGABRT:probe.c regression",
+         control_loses("app", "probe.a")},
+    });
+}
+
+TEST_CASE("a program that only the second request ends has hung, unless it is slow to stop") {
+    const auto stops_in = [](double seconds) {
+        return healthy_control(asked_to_stop(Made::control()).with([=](Launch& launch) {
+            launch.run.wall = Seconds(4 + seconds);
+        }));
+    };
+    const Made interrupted = asked_to_stop(good().program(killed_by("SIGINT")));
+    const Made stuck = interrupted.with(
+        [](Launch& launch) { launch.run.processes.front().ended = launch.run.wall = Seconds(34); });
+    check({
+        {"stuck", times(3, stuck), "tool:hang:deaf regression", stops_in(0.01)},
+        {"a slow control", {stuck}, "pass ok", stops_in(20)},
+        {"a SIGINT that is not the harness's", {interrupted}, "pass ok", stops_in(0.01)},
+    });
+    JudgingRules by_other_signal = cell_rules();
+    by_other_signal.stops_otherwise = true;
+    check({{"stuck", {stuck}, "pass ok", stops_in(0.01)},
+           {"a crash", {asked_to_stop(segfaults())}, "pass ok", stops_in(0.01)}},
+          by_other_signal);
+}
+
 TEST_CASE("a crash on the request to stop counts where the control stops cleanly") {
     const Made stops = asked_to_stop(Made::control());
     const Made crashes = asked_to_stop(segfaults());

@@ -6,18 +6,31 @@
 
 namespace profcompat::detail {
 
+/// The processes that die of one signal in passing launches.
+struct NormalDeaths {
+    std::set<std::string> names;
+    std::set<std::string> named_children; ///< Those that did not have the program's name.
+    int most = 0;                         ///< In one launch.
+
+    /// Its children get new names in each launch, as temporary programs do.
+    bool names_vary() const {
+        return std::ssize(named_children) > most;
+    }
+    bool operator==(const NormalDeaths&) const = default;
+};
+
 struct ControlProfile {
     bool uses_probe = false;
     bool lasts = false;        ///< It ran until it was asked to stop.
     bool ignores_stop = false; ///< It then had to be killed, or nothing saw how it ended.
     bool crashes_on_stop = false;
+    Seconds time_to_stop{}; ///< Its longest, from the request to the end of the launch.
     std::optional<Bytes> peak_memory;
     std::string device; ///< The GPU that it said it used, if any.
     Seconds wall{};     ///< Its longest.
     std::optional<Seconds> shortest;
     Seconds silence{};
-    std::set<std::pair<std::string, std::string>> deaths; ///< Process and signal.
-    std::map<std::string, int> most_deaths;               ///< In one launch, by signal.
+    std::map<std::string, NormalDeaths> deaths; ///< By signal.
     bool saw_all_deaths = false;     ///< A scan can miss a short life, and a traced launch cannot.
     std::set<int> statuses;          ///< With which its program exited.
     std::set<std::string> processes; ///< Of its launcher and companions.
@@ -37,11 +50,15 @@ struct ControlProfile {
 
     bool has_process(std::string_view name) const;
     bool stops_cleanly() const;
+    const NormalDeaths& deaths_by(const std::string& signal) const;
     /// Nothing if there is no telling how many processes may rightly die of that signal.
     std::optional<int> deaths_allowed(const std::string& signal) const;
     void learn(const Launch& passed);
     bool operator==(const ControlProfile&) const = default;
 };
+
+/// Under an emulator, or when seen only before its exec, a child has the program's name.
+bool is_unnamed_child(const Observation& run, const ProcessRecord& process);
 
 /// Whether the program ignored the requests to stop after `run_for`.
 bool had_to_be_killed(const Observation& run);

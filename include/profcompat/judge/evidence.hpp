@@ -62,6 +62,7 @@ struct JudgingRules {
     std::vector<ToolRules> tools; ///< Innermost first. The cell's own is the last.
     bool hides_exit = false;
     bool ends_program = false;
+    bool stops_otherwise = false; ///< The request to stop is not the one that the control gets.
     double slowdown = 1;
     Seconds gui_for{};
     int captures = 0;      ///< Of the running program. With none, the whole run is profiled.

@@ -253,6 +253,7 @@ void for_each_field(Either<JudgingRules> auto& value, const auto& visit) {
     PROFCOMPAT_FIELD(tools);
     PROFCOMPAT_FIELD(hides_exit);
     PROFCOMPAT_FIELD(ends_program);
+    PROFCOMPAT_FIELD(stops_otherwise);
     PROFCOMPAT_FIELD(slowdown);
     PROFCOMPAT_FIELD(gui_for);
     PROFCOMPAT_FIELD(captures);

@@ -234,7 +234,7 @@ private:
         for (const std::size_t index : like) {
             const Diagnoses::Crash* crash = diagnoses_.first_crash_in(index);
             if (crash != nullptr &&
-                !normal_.deaths.contains({crash->problem.process, crash->problem.signal})) {
+                !normal_.deaths_by(crash->problem.signal).names.contains(crash->problem.process)) {
                 problems_.insert(problems_.begin(), crash->problem);
                 attempt_.notes.emplace_back(
                     "the crash was seen in a diagnostic attempt that ended in the same way");

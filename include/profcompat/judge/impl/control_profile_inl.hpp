@@ -8,6 +8,13 @@
 
 namespace profcompat::detail {
 
+PROFCOMPAT_INLINE bool is_unnamed_child(const Observation& run, const ProcessRecord& process) {
+    return process.role == Role::program_child &&
+           std::any_of(run.processes.begin(), run.processes.end(), [&](const ProcessRecord& other) {
+               return other.role == Role::program && is_same_name(other.name, process.name);
+           });
+}
+
 PROFCOMPAT_INLINE bool had_to_be_killed(const Observation& run) {
     return std::any_of(run.processes.begin(), run.processes.end(),
                        [](const ProcessRecord& process) {
@@ -25,26 +32,48 @@ PROFCOMPAT_INLINE bool ControlProfile::stops_cleanly() const {
     return lasts && !ignores_stop && !crashes_on_stop;
 }
 
+PROFCOMPAT_INLINE const NormalDeaths& ControlProfile::deaths_by(const std::string& signal) const {
+    static const NormalDeaths none;
+    return deaths.contains(signal) ? deaths.at(signal) : none;
+}
+
 PROFCOMPAT_INLINE std::optional<int>
 ControlProfile::deaths_allowed(const std::string& signal) const {
     // Until a traced launch has been tried the count may be too low. One death more asks for it.
     if (lasts || (bears.contains(Diagnosis::trace) && !saw_all_deaths)) {
         return std::nullopt;
     }
-    return most_deaths.contains(signal) ? most_deaths.at(signal) : 0;
+    return deaths_by(signal).most;
+}
+
+inline void learn_deaths(ControlProfile& profile, const Observation& run) {
+    std::map<std::string, int> counts;
+    for (const ProcessRecord& process : run.processes) {
+        if (!process.exit || !process.exit->fault) {
+            continue;
+        }
+        NormalDeaths& deaths = profile.deaths[process.exit->signal];
+        deaths.names.insert(process.name);
+        if (process.role == Role::program_child && !is_unnamed_child(run, process)) {
+            deaths.named_children.insert(process.name);
+        }
+        deaths.most = std::max(deaths.most, ++counts[process.exit->signal]);
+        profile.crashes_on_stop =
+            profile.crashes_on_stop || (process.asked_to_stop && process.role == Role::program);
+    }
 }
 
 PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     const Observation& run = passed.run;
     output.learn(passed.printed);
     usage = passed.usage ? passed.usage : usage;
-    if (passed.step.question == Question::usage) { // It had no companions, and so is not normal.
+    learn_deaths(*this, run);
+    if (passed.step.question == Question::usage) { // It had no companions, so it shows no more.
         return;
     }
     ignores_stop =
         ignores_stop || had_to_be_killed(run) || (run.asked_to_stop_at && !run.saw_program_exit());
     saw_all_deaths = saw_all_deaths || run.traced;
-    std::map<std::string, int> died;
     for (const ProcessRecord& process : run.processes) {
         if (process.role == Role::tool) {
             processes.insert(process.name);
@@ -52,12 +81,7 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
         if (process.exit && (process.role == Role::program || process.root)) {
             statuses.insert(process.exit->code);
         }
-        if (process.exit && process.exit->fault) {
-            const std::string& signal = process.exit->signal;
-            deaths.emplace(process.name, signal);
-            most_deaths[signal] = std::max(most_deaths[signal], ++died[signal]);
-            crashes_on_stop = crashes_on_stop || process.asked_to_stop;
-        } else if (!process.ended && !has_word(survivors, process.name)) {
+        if (!process.ended && !has_word(survivors, process.name)) {
             survivors.push_back(process.name);
         }
     }
@@ -88,6 +112,7 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     device = device.empty() ? run.probe.driver.device : device;
     uses_probe = uses_probe || run.probe.started;
     lasts = lasts || run.asked_to_stop_at;
+    time_to_stop = std::max(time_to_stop, run.wall - run.asked_to_stop_at.value_or(run.wall));
     peak_memory = std::max(peak_memory, run.peak_memory);
     wall = std::max(wall, run.wall);
     shortest = std::min(shortest.value_or(run.wall), run.wall);

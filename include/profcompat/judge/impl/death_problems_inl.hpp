@@ -12,8 +12,9 @@ inline bool is_allowed_death(const LaunchView& view, const ProcessRecord& proces
     // A workload that ends itself with a signal does not thereby excuse a crash on its way out.
     const bool declared =
         probe.may_die.contains(process.pid) && !(probe.ends_by_signal && is_program);
-    const bool stopped = process.asked_to_stop &&
-                         !(is_program && process.exit->fault && view.normal.stops_cleanly());
+    const bool owes_clean_stop =
+        is_program && view.normal.stops_cleanly() && !view.rules.stops_otherwise;
+    const bool stopped = process.asked_to_stop && !(owes_clean_stop && process.exit->fault);
     return stopped || declared || view.is_listed(view.rules.may_die, process.name);
 }
 
@@ -26,17 +27,12 @@ inline bool is_normal_death(const LaunchView& view, const ProcessRecord& process
     if (view.rules.is_control() && !view.reopens()) {
         return run.succeeded() || run.asked_to_stop_at;
     }
-    // Under an emulator, or when seen only before its exec, a child has the program's name.
-    const bool unnamed =
-        process.role == Role::program_child &&
-        std::any_of(run.processes.begin(), run.processes.end(), [&](const ProcessRecord& other) {
-            return other.role == Role::program && is_same_name(other.name, process.name);
-        });
-    return std::any_of(view.normal.deaths.begin(), view.normal.deaths.end(),
-                       [&](const auto& death) {
-                           return death.second == process.exit->signal &&
-                                  (is_same_name(death.first, process.name) || unnamed);
-                       });
+    const NormalDeaths& normal = view.normal.deaths_by(process.exit->signal);
+    const bool any_name = is_unnamed_child(run, process) ||
+                          (process.role == Role::program_child && normal.names_vary());
+    return std::any_of(normal.names.begin(), normal.names.end(), [&](const std::string& name) {
+        return any_name || is_same_name(name, process.name);
+    });
 }
 
 /// With this child, more have died of its signal than in any launch of the control. Names cannot

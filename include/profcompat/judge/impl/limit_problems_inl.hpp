@@ -113,6 +113,20 @@ inline void add_survivors(LaunchView& view, Seconds at) {
     }
 }
 
+/// The second request, SIGINT, ended it, long after even a slowed control would have stopped.
+inline bool outlasted_first_request(const LaunchView& view) {
+    const Observation& run = view.run;
+    const Seconds due =
+        run.asked_to_stop_at.value_or(run.wall) +
+        std::max(view.launch.limits.grace, 2 * view.rules.slowdown * view.normal.time_to_stop);
+    return !view.rules.stops_otherwise &&
+           std::any_of(
+               run.processes.begin(), run.processes.end(), [&](const ProcessRecord& process) {
+                   return process.role == Role::program && process.asked_to_stop && process.exit &&
+                          process.exit->signal == "SIGINT" && process.ended >= due;
+               });
+}
+
 PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
     const Observation& run = view.run;
     const AttemptLimits& limits = view.launch.limits;
@@ -135,7 +149,8 @@ PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
     } else if (run.stop == Stop::left_running) {
         add_survivors(view, last + limits.grace); // After all that came with the end of the tool.
     }
-    if (view.normal.lasts && !view.normal.ignores_stop && had_to_be_killed(run)) {
+    if (view.normal.lasts && !view.normal.ignores_stop &&
+        (had_to_be_killed(run) || outlasted_first_request(view))) {
         view.add(run.asked_to_stop_at.value_or(run.wall), Cause::ignores_stop);
     }
 }

@@ -66,9 +66,11 @@ inline void warn_of_run(Words& warnings, const JudgedAttempt& attempt, const Obs
     }
     for (const ProcessRecord& process : run.processes) {
         if (process.asked_to_stop && process.exit && process.exit->fault) {
+            const std::string who = process.role == Role::program    ? rules.program
+                                    : is_unnamed_child(run, process) ? "a child of " + rules.program
+                                                                     : process.name;
             warnings.push_back(fmt::format(
-                "{} died of {} once the harness had asked it to stop, which is not judged",
-                process.role == Role::program ? rules.program : process.name,
+                "{} died of {} once the harness had asked it to stop, which is not judged", who,
                 process.exit->signal));
         }
     }

@@ -66,6 +66,8 @@ inline void add_tool_rules(JudgingRules& rules, const Cell& cell) {
         options.insert(adapter.default_options.begin(), adapter.default_options.end());
         rules.ends_program =
             rules.ends_program || adapter.ends_program || option_among(adapter.stoppers, options);
+        rules.stops_otherwise =
+            rules.stops_otherwise || adapter.stop_tool || adapter.stop_signal != "TERM";
         // On Windows a debugger is the only way.
         rules.can_trace = rules.can_trace && (adapter.traceable || on_windows);
         rules.slowdown = adapter.slowdown;
