@@ -90,6 +90,17 @@ def test_the_crash_of_a_tools_hidden_child(windows, fault, name):
     assert verdict(run.cell) == ("crash", "finalize", name, "misbehave.exe")
 
 
+def test_a_process_that_is_seen_as_it_is_made_is_not_taken_for_ended(windows):
+    run = windows.pair(windows.workload(*PROBED), windows.tool("run", "child{", "sleep=0.2", "segv", "}"),
+                       "--repeat", "30")
+    assert {attempt["outcome"] for attempt in run.cell["attempt_results"]} == {"crash"}
+
+
+def test_the_status_that_also_means_still_running(windows):
+    run = windows.pair(windows.workload("sleep=0.2", *under_tool("exit=259")), windows.tool(*TOOL))
+    assert run.cell["signature"] == "tool:wrong-result:exit-259"
+
+
 def test_a_status_that_is_passed_on_is_one_crash(windows):
     run = windows.pair(windows.workload("probe", "step=draw", "sleep=0.2", *under_tool("segv"),
                                         "pass"), windows.tool(*TOOL, "pass-status"))

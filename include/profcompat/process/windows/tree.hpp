@@ -77,8 +77,7 @@ public:
             identify(member);
             if (member.attendant) {
                 attendants_[member.record.pid] = std::move(member.process);
-            } else if (member.alive() &&
-                       WaitForSingleObject(member.process.get(), 0) == WAIT_OBJECT_0) {
+            } else if (member.alive() && has_exited(member)) {
                 end(member);
             }
         }
@@ -182,6 +181,16 @@ private:
             words.front() = member.executable;
             forms_.insert(words);
         }
+    }
+
+    /// Under Wine, a wait also succeeds on a process that is so new that it has no thread yet.
+    bool has_exited(const Member& member) const {
+        if (WaitForSingleObject(member.process.get(), 0) != WAIT_OBJECT_0) {
+            return false;
+        }
+        DWORD code = 0;
+        GetExitCodeProcess(member.process.get(), &code);
+        return code != STILL_ACTIVE || std::ranges::count(job_.pids(), member.record.pid) == 0;
     }
 
     void end(Member& member) {
