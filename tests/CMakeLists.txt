@@ -47,3 +47,5 @@ foreach(script IN LISTS scripts)
       ENVIRONMENT "PROFCOMPAT_BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
   endforeach()
 endforeach()
+# The longest starts first. Otherwise it would run alone at the end.
+set_tests_properties(extended/workloads/workload_hazards PROPERTIES COST 1)
