@@ -96,9 +96,10 @@ def test_child_with_a_temporary_name_that_crashes_in_the_control_too(bench, life
     assert bench.pair(app, {"name": "strace"}).cell["outcome"] == "pass"
 
 
-def test_program_that_heeds_only_the_second_request_under_the_tool(bench):
-    script = '[ -z "$TOOL" ] || trap "" TERM; exec sleep 600'
-    app = {"name": "app", "command": ["sh", "-c", script], "run_for": "0.3s", "display": False}
+@pytest.mark.parametrize("work", ["exec sleep 600", "trap 'exit 0' INT; sleep 600 & wait"])
+def test_program_that_heeds_only_the_second_request_under_the_tool(bench, work):
+    script = f'[ -z "$TOOL" ] || trap "" TERM; {work}'
+    app = {"name": "app", "command": ["sh", "-c", script], "run_for": "1.5s", "display": False}
     cell = bench.pair(app, bench.tool("setenv=TOOL", "exec", slowdown=1), "--blame-budget", "0", grace="3s").cell
     assert (cell["outcome"], cell["cause"]) == ("hang", "ignores-stop")
 

@@ -126,13 +126,29 @@ TEST_CASE("a program that only the second request ends has hung, unless it is sl
             launch.run.wall = Seconds(4 + seconds);
         }));
     };
-    const Made interrupted = asked_to_stop(good().program(killed_by("SIGINT")));
-    const Made stuck = interrupted.with(
-        [](Launch& launch) { launch.run.processes.front().ended = launch.run.wall = Seconds(34); });
+    const auto asked_twice = [](const Made& made, double ended) {
+        return asked_to_stop(made).with([=](Launch& launch) {
+            launch.run.asked_again_at = Seconds(34);
+            launch.run.processes.front().ended = launch.run.wall = Seconds(ended);
+        });
+    };
+    const Made interrupted = good().program(killed_by("SIGINT"));
+    const Made stuck = asked_twice(interrupted, 34);
+    const Launches asked_twice_too =
+        healthy_control(asked_to_stop(Made::control()).with([](Launch& launch) {
+            launch.run.asked_again_at = Seconds(5);
+        }));
     check({
         {"stuck", times(3, stuck), "tool:hang:deaf regression", stops_in(0.01)},
+        {"it handles the second request", times(3, asked_twice(good(), 34.1)),
+         "tool:hang:deaf regression", stops_in(0.01)},
+        {"it ends in its own time", {asked_twice(good(), 38)}, "pass ok", stops_in(0.01)},
         {"a slow control", {stuck}, "pass ok", stops_in(20)},
-        {"a SIGINT that is not the harness's", {interrupted}, "pass ok", stops_in(0.01)},
+        {"a control that is asked twice too", {stuck}, "pass ok", asked_twice_too},
+        {"a SIGINT that is not the harness's",
+         {asked_to_stop(interrupted)},
+         "pass ok",
+         stops_in(0.01)},
     });
     JudgingRules by_other_signal = cell_rules();
     by_other_signal.stops_otherwise = true;

@@ -141,6 +141,8 @@ struct Observation {
     Stop stop = Stop::none;
     Seconds wall{};
     std::optional<Seconds> asked_to_stop_at; ///< `run_for` was reached, or the client had ended.
+    std::optional<Seconds>
+        asked_again_at; ///< The program was still there, and got the next signal.
     Seconds last_progress{};
     Seconds longest_silence{}; ///< With neither progress nor output.
     Seconds longest_lull{};    ///< The same, and with little use of the CPU too.

@@ -23,6 +23,7 @@ struct ControlProfile {
     bool uses_probe = false;
     bool lasts = false;        ///< It ran until it was asked to stop.
     bool ignores_stop = false; ///< It then had to be killed, or nothing saw how it ended.
+    bool needs_second_request = false;
     bool crashes_on_stop = false;
     Seconds time_to_stop{}; ///< Its longest, from the request to the end of the launch.
     std::optional<Bytes> peak_memory;
@@ -49,7 +50,7 @@ struct ControlProfile {
     std::map<Diagnosis, bool> bears;
 
     bool has_process(std::string_view name) const;
-    bool stops_cleanly() const;
+    bool stops_when_asked() const;
     const NormalDeaths& deaths_by(const std::string& signal) const;
     /// Nothing if there is no telling how many processes may rightly die of that signal.
     std::optional<int> deaths_allowed(const std::string& signal) const;

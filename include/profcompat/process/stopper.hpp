@@ -3,6 +3,7 @@
 #include <profcompat/process/start_watch.hpp>
 
 #include <array>
+#include <vector>
 
 namespace profcompat::detail {
 
@@ -16,6 +17,9 @@ public:
 
     std::optional<Seconds> asked_at() const {
         return asked_at_;
+    }
+    std::optional<Seconds> asked_again_at() const {
+        return requests_.size() > 1 ? std::optional(requests_[1]) : std::nullopt;
     }
     /// The whole tree is to be ended now, with no asking.
     bool wants_end() const {
@@ -41,11 +45,11 @@ public:
         }
         if (supervision_.end_at_run_for) {
             asked_at_ = now;
-        } else if (alive || (!began && requests_ == 0)) {
+        } else if (alive || (!began && requests_.empty())) {
             asked_at_ = asked_at_.value_or(now);
             ask(began.has_value());
             activity_.progress(now, true);
-            last_request_ = now;
+            requests_.push_back(now);
         }
     }
 
@@ -66,7 +70,7 @@ private:
         if (supervision_.is_held()) {
             return false;
         }
-        if (requests_ == 0) {
+        if (requests_.empty()) {
             // A client may have told the server to exit by itself.
             if (const auto ended = start_.client_ended(); ended && now >= *ended + Seconds(0.25)) {
                 return true;
@@ -77,11 +81,12 @@ private:
         }
         // A tool in the program's process writes its report now, and is not hurried while it works.
         const bool working = activity_.idle_for(now) < Seconds(1);
-        return requests_ < steps.size() && now >= last_request_ + (working ? 6 : 1) * grace;
+        return requests_.size() < steps.size() &&
+               now >= requests_.back() + (working ? 6 : 1) * grace;
     }
 
     void ask(bool program_seen) {
-        const bool to_tool = !program_seen || (supervision_.stop_tool && requests_ == 0);
+        const bool to_tool = !program_seen || (supervision_.stop_tool && requests_.empty());
         command_.tree().scan_all(); // A process that was never asked would seem to be deaf.
         for (Member& member : command_.tree().members()) {
             ProcessRecord& record = member.record;
@@ -90,10 +95,9 @@ private:
                 record.asked_to_stop = true;
             }
             if (member.alive() && target) {
-                command_.make_end(member, steps.at(requests_));
+                command_.make_end(member, steps.at(requests_.size()));
             }
         }
-        ++requests_;
     }
 
     static constexpr std::array steps{Urgency::ask, Urgency::insist, Urgency::kill};
@@ -103,8 +107,7 @@ private:
     ProgressClock& activity_;
     const StartWatch& start_;
     std::optional<Seconds> asked_at_;
-    Seconds last_request_{};
-    std::size_t requests_ = 0;
+    std::vector<Seconds> requests_; ///< When each of the steps was taken.
 };
 
 } // namespace profcompat::detail

@@ -269,6 +269,7 @@ private:
     void finish() {
         seen_.wall = command_.root_ended().value_or(now_);
         seen_.asked_to_stop_at = stopper_.asked_at();
+        seen_.asked_again_at = stopper_.asked_again_at();
         seen_.diagnostic = supervision_.diagnosis != Diagnosis::none || supervision_.list_programs;
         seen_.addresses = start_watch_.addresses();
         read_probe();

@@ -157,6 +157,7 @@ void for_each_field(Either<Observation> auto& value, const auto& visit) {
     PROFCOMPAT_FIELD(stop);
     PROFCOMPAT_FIELD(wall);
     PROFCOMPAT_FIELD(asked_to_stop_at);
+    PROFCOMPAT_FIELD(asked_again_at);
     PROFCOMPAT_FIELD(last_progress);
     PROFCOMPAT_FIELD(longest_silence);
     PROFCOMPAT_FIELD(longest_lull);

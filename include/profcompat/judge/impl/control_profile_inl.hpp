@@ -28,8 +28,8 @@ PROFCOMPAT_INLINE bool ControlProfile::has_process(std::string_view name) const 
                        [&](const std::string& own) { return is_same_name(own, name); });
 }
 
-PROFCOMPAT_INLINE bool ControlProfile::stops_cleanly() const {
-    return lasts && !ignores_stop && !crashes_on_stop;
+PROFCOMPAT_INLINE bool ControlProfile::stops_when_asked() const {
+    return lasts && !ignores_stop;
 }
 
 PROFCOMPAT_INLINE const NormalDeaths& ControlProfile::deaths_by(const std::string& signal) const {
@@ -73,6 +73,7 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     }
     ignores_stop =
         ignores_stop || had_to_be_killed(run) || (run.asked_to_stop_at && !run.saw_program_exit());
+    needs_second_request = needs_second_request || run.asked_again_at;
     saw_all_deaths = saw_all_deaths || run.traced;
     for (const ProcessRecord& process : run.processes) {
         if (process.role == Role::tool) {

@@ -12,8 +12,8 @@ inline bool is_allowed_death(const LaunchView& view, const ProcessRecord& proces
     // A workload that ends itself with a signal does not thereby excuse a crash on its way out.
     const bool declared =
         probe.may_die.contains(process.pid) && !(probe.ends_by_signal && is_program);
-    const bool owes_clean_stop =
-        is_program && view.normal.stops_cleanly() && !view.rules.stops_otherwise;
+    const bool owes_clean_stop = is_program && view.normal.stops_when_asked() &&
+                                 !view.normal.crashes_on_stop && !view.rules.stops_otherwise;
     const bool stopped = process.asked_to_stop && !(owes_clean_stop && process.exit->fault);
     return stopped || declared || view.is_listed(view.rules.may_die, process.name);
 }
@@ -28,11 +28,12 @@ inline bool is_normal_death(const LaunchView& view, const ProcessRecord& process
         return run.succeeded() || run.asked_to_stop_at;
     }
     const NormalDeaths& normal = view.normal.deaths_by(process.exit->signal);
-    const bool any_name = is_unnamed_child(run, process) ||
-                          (process.role == Role::program_child && normal.names_vary());
-    return std::any_of(normal.names.begin(), normal.names.end(), [&](const std::string& name) {
-        return any_name || is_same_name(name, process.name);
-    });
+    if (is_unnamed_child(run, process) ||
+        (process.role == Role::program_child && normal.names_vary())) {
+        return !normal.names.empty();
+    }
+    return std::any_of(normal.names.begin(), normal.names.end(),
+                       [&](const std::string& name) { return is_same_name(name, process.name); });
 }
 
 /// With this child, more have died of its signal than in any launch of the control. Names cannot

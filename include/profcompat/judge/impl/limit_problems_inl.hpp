@@ -113,18 +113,23 @@ inline void add_survivors(LaunchView& view, Seconds at) {
     }
 }
 
-/// The second request, SIGINT, ended it, long after even a slowed control would have stopped.
+/// The second request ended it, after even a slowed control would have stopped at the first.
 inline bool outlasted_first_request(const LaunchView& view) {
     const Observation& run = view.run;
-    const Seconds due =
-        run.asked_to_stop_at.value_or(run.wall) +
-        std::max(view.launch.limits.grace, 2 * view.rules.slowdown * view.normal.time_to_stop);
-    return !view.rules.stops_otherwise &&
-           std::any_of(
-               run.processes.begin(), run.processes.end(), [&](const ProcessRecord& process) {
-                   return process.role == Role::program && process.asked_to_stop && process.exit &&
-                          process.exit->signal == "SIGINT" && process.ended >= due;
-               });
+    if (!run.asked_to_stop_at || !run.asked_again_at || view.normal.needs_second_request ||
+        view.rules.stops_otherwise) {
+        return false;
+    }
+    const Seconds to_stop = 2 * view.rules.slowdown * view.normal.time_to_stop;
+    const Seconds earliest = std::max(*run.asked_again_at, *run.asked_to_stop_at + to_stop);
+    // One that exits by itself later than this was slow to stop, and heeded the first request.
+    const Seconds latest = *run.asked_again_at + to_stop + Seconds(1);
+    return std::any_of(
+        run.processes.begin(), run.processes.end(), [&](const ProcessRecord& process) {
+            const bool interrupted = process.exit && process.exit->signal == "SIGINT";
+            return process.role == Role::program && process.ended >= earliest &&
+                   (interrupted || process.ended <= latest);
+        });
 }
 
 PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
@@ -149,7 +154,7 @@ PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
     } else if (run.stop == Stop::left_running) {
         add_survivors(view, last + limits.grace); // After all that came with the end of the tool.
     }
-    if (view.normal.lasts && !view.normal.ignores_stop &&
+    if (view.normal.stops_when_asked() &&
         (had_to_be_killed(run) || outlasted_first_request(view))) {
         view.add(run.asked_to_stop_at.value_or(run.wall), Cause::ignores_stop);
     }
