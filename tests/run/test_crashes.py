@@ -96,12 +96,26 @@ def test_child_with_a_temporary_name_that_crashes_in_the_control_too(bench, life
     assert bench.pair(app, {"name": "strace"}).cell["outcome"] == "pass"
 
 
-@pytest.mark.parametrize("work", ["exec sleep 600", "trap 'exit 0' INT; sleep 600 & wait"])
-def test_program_that_heeds_only_the_second_request_under_the_tool(bench, work):
-    script = f'[ -z "$TOOL" ] || trap "" TERM; {work}'
-    app = {"name": "app", "command": ["sh", "-c", script], "run_for": "1.5s", "display": False}
-    cell = bench.pair(app, bench.tool("setenv=TOOL", "exec", slowdown=1), "--blame-budget", "0", grace="3s").cell
+def server(traps):
+    """It runs these commands, and then waits for a signal."""
+    script = f"{traps}; sleep 600 & wait"
+    return {"name": "app", "command": ["sh", "-c", script], "run_for": "1.5s", "display": False,
+            "may_outlive": ["sleep"]}
+
+
+@pytest.mark.parametrize("traps", [
+    '[ -z "$TOOL" ] || trap "" TERM',
+    'trap "sleep 0.3; exit 0" TERM INT; [ -z "$TOOL" ] || trap "" TERM',
+    """trap 'sleep 0.3; [ -z "$TOOL" ] || exec sleep 600; exit 0' TERM""",
+], ids=["dies-of-it", "handles-it", "sticks-at-exit"])
+def test_program_that_heeds_only_the_second_request_under_the_tool(bench, traps):
+    cell = bench.pair(server(traps), bench.tool("setenv=TOOL", "exec"), "--blame-budget", "0", stall="4s").cell
     assert (cell["outcome"], cell["cause"]) == ("hang", "ignores-stop")
+
+
+def test_program_that_waits_for_longer_than_grace_as_it_stops_under_the_tool(bench):
+    app = server("""trap '[ -z "$TOOL" ] || sleep 4; exit 0' TERM""")
+    assert bench.pair(app, bench.tool("setenv=TOOL", "exec"), grace="2s").cell["outcome"] == "pass"
 
 
 @KERNELS

@@ -143,7 +143,7 @@ TEST_CASE("a program that only the second request ends has hung, unless it is sl
         {"it handles the second request", times(3, asked_twice(good(), 34.1)),
          "tool:hang:deaf regression", stops_in(0.01)},
         {"it ends in its own time", {asked_twice(good(), 38)}, "pass ok", stops_in(0.01)},
-        {"a slow control", {stuck}, "pass ok", stops_in(20)},
+        {"a control that takes a while", times(3, stuck), "tool:hang:deaf regression", stops_in(4)},
         {"a control that is asked twice too", {stuck}, "pass ok", asked_twice_too},
         {"a SIGINT that is not the harness's",
          {asked_to_stop(interrupted)},
@@ -155,6 +155,18 @@ TEST_CASE("a program that only the second request ends has hung, unless it is sl
     check({{"stuck", {stuck}, "pass ok", stops_in(0.01)},
            {"a crash", {asked_to_stop(segfaults())}, "pass ok", stops_in(0.01)}},
           by_other_signal);
+}
+
+TEST_CASE("a program has as long to stop as its slowed control would need") {
+    JudgingRules rules = cell_rules();
+    rules.slowdown = 10;
+    ControlProfile normal;
+    normal.lasts = true;
+    CHECK(limits_for(rules, &normal).time_to_stop == Seconds(30));
+    normal.time_to_stop = Seconds(4);
+    CHECK(limits_for(rules, &normal).time_to_stop == Seconds(80));
+    normal.needs_second_request = true;
+    CHECK(!limits_for(rules, &normal).time_to_stop);
 }
 
 TEST_CASE("a crash on the request to stop counts where the control stops cleanly") {

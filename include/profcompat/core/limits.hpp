@@ -46,6 +46,8 @@ struct AttemptLimits {
     Seconds timeout{60};
     std::optional<Seconds> stall;
     Seconds grace{5}; ///< How long processes may outlive the tool.
+    /// Set if the program owes a stop at the first request: how long it then has.
+    std::optional<Seconds> time_to_stop;
     Bytes memory = mebibytes(4096);
     std::optional<Bytes> memory_over_control; ///< The control's peak plus `memory_overhead`.
     Bytes memory_reserve = mebibytes(256);    ///< What the machine must keep free.

@@ -94,7 +94,7 @@ inline constexpr auto causes = std::to_array<CauseEntry>({
     {Cause::hang, "hang", Outcome::hang, "{state}{:module}",
      "{who} was {state}{in_module} with no progress for {time}{when}{last_words}"},
     {Cause::ignores_stop, "ignores-stop", Outcome::hang, "deaf",
-     "{program} did not stop when asked, as it does in the control"},
+     "{program} did not stop when asked, though it does in the control"},
     {Cause::timeout, "timeout", Outcome::timeout, "", "it was still making progress after {time}"},
     {Cause::too_slow, "too-slow", Outcome::timeout, "slowdown",
      "it took {time}, {factor} times as long as the control, and the limit on slowdown is {limit}"},

@@ -51,6 +51,8 @@ struct ControlProfile {
 
     bool has_process(std::string_view name) const;
     bool stops_when_asked() const;
+    /// Whether a launch under these rules has to stop at the first request, as this control does.
+    bool expects_prompt_stop(const JudgingRules& rules) const;
     const NormalDeaths& deaths_by(const std::string& signal) const;
     /// Nothing if there is no telling how many processes may rightly die of that signal.
     std::optional<int> deaths_allowed(const std::string& signal) const;

@@ -66,7 +66,8 @@ private:
     }
 
     bool is_due(std::optional<Seconds> began, Seconds now) const {
-        const Seconds grace = supervision_.limits.grace;
+        const AttemptLimits& limits = supervision_.limits;
+        const Seconds grace = limits.grace;
         if (supervision_.is_held()) {
             return false;
         }
@@ -78,6 +79,11 @@ private:
             // With no program in sight, as under an emulator, the tool is asked, and much later.
             return supervision_.run_for &&
                    now >= (began ? start_.work_began(*began) : 6 * grace) + *supervision_.run_for;
+        }
+        // The second request will count as a hang, so it waits for as long as any hang does.
+        if (requests_.size() == 1 && limits.time_to_stop) {
+            return now >= requests_.back() + *limits.time_to_stop ||
+                   (limits.stall && activity_.lifeless_for(now) > *limits.stall);
         }
         // A tool in the program's process writes its report now, and is not hurried while it works.
         const bool working = activity_.idle_for(now) < Seconds(1);

@@ -194,6 +194,7 @@ void for_each_field(Either<AttemptLimits> auto& value, const auto& visit) {
     PROFCOMPAT_FIELD(timeout);
     PROFCOMPAT_FIELD(stall);
     PROFCOMPAT_FIELD(grace);
+    PROFCOMPAT_FIELD(time_to_stop);
     PROFCOMPAT_FIELD(memory);
     PROFCOMPAT_FIELD(memory_over_control);
     PROFCOMPAT_FIELD(memory_reserve);

@@ -32,6 +32,10 @@ PROFCOMPAT_INLINE bool ControlProfile::stops_when_asked() const {
     return lasts && !ignores_stop;
 }
 
+PROFCOMPAT_INLINE bool ControlProfile::expects_prompt_stop(const JudgingRules& rules) const {
+    return stops_when_asked() && !needs_second_request && !rules.stops_otherwise;
+}
+
 PROFCOMPAT_INLINE const NormalDeaths& ControlProfile::deaths_by(const std::string& signal) const {
     static const NormalDeaths none;
     return deaths.contains(signal) ? deaths.at(signal) : none;
@@ -150,6 +154,9 @@ PROFCOMPAT_INLINE AttemptLimits limits_for(const JudgingRules& rules,
             normal->lasts ? std::max(normal->wall - lasting, Seconds(0)) : normal->wall;
         limits.timeout =
             given.timeout.value_or(Seconds(120) + std::max(2 * slowdown * work, *limits.stall));
+        if (normal->expects_prompt_stop(rules)) {
+            limits.time_to_stop = std::max(6 * limits.grace, 2 * slowdown * normal->time_to_stop);
+        }
         if (given.memory_overhead) {
             limits.memory_over_control =
                 normal->peak_memory.value_or(Bytes{}) + *given.memory_overhead;

@@ -113,21 +113,19 @@ inline void add_survivors(LaunchView& view, Seconds at) {
     }
 }
 
-/// The second request ended it, after even a slowed control would have stopped at the first.
+/// It had all its time to stop at the first request, and only the second ended it.
 inline bool outlasted_first_request(const LaunchView& view) {
     const Observation& run = view.run;
-    if (!run.asked_to_stop_at || !run.asked_again_at || view.normal.needs_second_request ||
-        view.rules.stops_otherwise) {
+    if (!run.asked_again_at || !view.normal.expects_prompt_stop(view.rules)) {
         return false;
     }
-    const Seconds to_stop = 2 * view.rules.slowdown * view.normal.time_to_stop;
-    const Seconds earliest = std::max(*run.asked_again_at, *run.asked_to_stop_at + to_stop);
     // One that exits by itself later than this was slow to stop, and heeded the first request.
-    const Seconds latest = *run.asked_again_at + to_stop + Seconds(1);
+    const Seconds latest =
+        *run.asked_again_at + 2 * view.rules.slowdown * view.normal.time_to_stop + Seconds(1);
     return std::any_of(
         run.processes.begin(), run.processes.end(), [&](const ProcessRecord& process) {
             const bool interrupted = process.exit && process.exit->signal == "SIGINT";
-            return process.role == Role::program && process.ended >= earliest &&
+            return process.role == Role::program && process.ended >= run.asked_again_at &&
                    (interrupted || process.ended <= latest);
         });
 }
@@ -156,7 +154,8 @@ PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
     }
     if (view.normal.stops_when_asked() &&
         (had_to_be_killed(run) || outlasted_first_request(view))) {
-        view.add(run.asked_to_stop_at.value_or(run.wall), Cause::ignores_stop);
+        view.add(run.asked_to_stop_at.value_or(run.wall), Cause::ignores_stop,
+                 {{"remedy", "if it is only slow to stop, raise grace and stall"}});
     }
 }
 
