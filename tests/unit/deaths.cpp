@@ -169,6 +169,20 @@ TEST_CASE("a program has as long to stop as its slowed control would need") {
     CHECK(!limits_for(rules, &normal).time_to_stop);
 }
 
+TEST_CASE("a program that stops less cleanly than its control passes with a warning") {
+    const auto warns = [](const ExitStatus& in_cell, const ExitStatus& in_control) {
+        const Result result =
+            judged({asked_to_stop(good().program(in_cell))},
+                   healthy_control(asked_to_stop(Made::control().program(in_control))));
+        CHECK(result.outcome == Outcome::pass);
+        return contains(join(result.notes, "\n"), "but exits cleanly in the control");
+    };
+    CHECK(warns(killed_by("SIGTERM"), status(0)));
+    CHECK(warns(status(3), status(0)));
+    CHECK_FALSE(warns(status(0), status(0)));
+    CHECK_FALSE(warns(killed_by("SIGTERM"), killed_by("SIGTERM")));
+}
+
 TEST_CASE("a crash on the request to stop counts where the control stops cleanly") {
     const Made stops = asked_to_stop(Made::control());
     const Made crashes = asked_to_stop(segfaults());

@@ -25,6 +25,8 @@ struct ControlProfile {
     bool ignores_stop = false; ///< It then had to be killed, or nothing saw how it ended.
     bool needs_second_request = false;
     bool crashes_on_stop = false;
+    bool exits_badly_on_stop =
+        false;              ///< By any signal, or with another status than the normal one.
     Seconds time_to_stop{}; ///< Its longest, from the request to the end of the launch.
     std::optional<Bytes> peak_memory;
     std::string device; ///< The GPU that it said it used, if any.
@@ -65,6 +67,9 @@ bool is_unnamed_child(const Observation& run, const ProcessRecord& process);
 
 /// Whether the program ignored the requests to stop after `run_for`.
 bool had_to_be_killed(const Observation& run);
+
+/// How the program ended on being asked to stop, unless that was a clean exit.
+const ExitStatus* bad_exit_on_stop(const Observation& run);
 
 /// What the machine must keep free.
 Bytes memory_reserve_of(const LimitSpec& given, Bytes available);

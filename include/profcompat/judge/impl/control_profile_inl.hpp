@@ -23,6 +23,14 @@ PROFCOMPAT_INLINE bool had_to_be_killed(const Observation& run) {
                        });
 }
 
+PROFCOMPAT_INLINE const ExitStatus* bad_exit_on_stop(const Observation& run) {
+    const auto program = std::ranges::find_if(run.processes, [](const ProcessRecord& process) {
+        return process.role == Role::program && process.asked_to_stop && process.exit &&
+               !process.exit->clean();
+    });
+    return program == run.processes.end() ? nullptr : &*program->exit;
+}
+
 PROFCOMPAT_INLINE bool ControlProfile::has_process(std::string_view name) const {
     return std::any_of(processes.begin(), processes.end(),
                        [&](const std::string& own) { return is_same_name(own, name); });
@@ -78,6 +86,7 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     ignores_stop =
         ignores_stop || had_to_be_killed(run) || (run.asked_to_stop_at && !run.saw_program_exit());
     needs_second_request = needs_second_request || run.asked_again_at;
+    exits_badly_on_stop = exits_badly_on_stop || bad_exit_on_stop(run) != nullptr;
     saw_all_deaths = saw_all_deaths || run.traced;
     for (const ProcessRecord& process : run.processes) {
         if (process.role == Role::tool) {

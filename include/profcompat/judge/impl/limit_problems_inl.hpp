@@ -155,7 +155,8 @@ PROFCOMPAT_INLINE void add_limit_problems(LaunchView& view) {
     if (view.normal.stops_when_asked() &&
         (had_to_be_killed(run) || outlasted_first_request(view))) {
         view.add(run.asked_to_stop_at.value_or(run.wall), Cause::ignores_stop,
-                 {{"remedy", "if it is only slow to stop, raise grace and stall"}});
+                 {{"remedy", "if it was still starting, raise run_for; if it is only slow to stop, "
+                             "raise grace and stall"}});
     }
 }
 

@@ -76,6 +76,19 @@ inline void warn_of_run(Words& warnings, const JudgedAttempt& attempt, const Obs
     }
 }
 
+/// It is no failure, since a slowed program may get the signal before it has set its handler.
+inline void warn_of_shutdown(Words& warnings, const Observation& run, const JudgingRules& rules,
+                             const ControlProfile& normal) {
+    const ExitStatus* exit = bad_exit_on_stop(run);
+    if (exit != nullptr && !exit->fault && normal.expects_prompt_stop(rules) &&
+        !normal.exits_badly_on_stop) {
+        warnings.push_back(fmt::format(
+            "{} {} once it was asked to stop, but exits cleanly in the control; either {} disturbs "
+            "its shutdown, or it was still starting and needs a longer run_for",
+            rules.program, exit->describe(), rules.tool));
+    }
+}
+
 inline void warn_of_gaps(JudgedAttempt& attempt, const JudgingRules& rules,
                          const ControlProfile& normal) {
     const std::vector<EventCount>& counts = attempt.report.counts;
@@ -115,6 +128,7 @@ PROFCOMPAT_INLINE void describe_pass(JudgedAttempt& attempt, const Launch& launc
         warn_of_run(attempt.warnings, attempt, launch.run, rules);
     }
     if (rules.check == Cell::Check::profile && !rules.is_control()) {
+        warn_of_shutdown(attempt.warnings, launch.run, rules, normal);
         warn_of_gaps(attempt, rules, normal);
     }
 }
