@@ -321,15 +321,20 @@ def test_the_gui_of_nsys(bench, gui, outcome):
     assert (cell["outcome"], cell["profiler"]["version"]) == (outcome, "2022.1.3.3")
 
 
-def test_a_lost_race_at_the_launch_of_nsys_is_tried_again(bench):
-    """The last lines of 2023.1 on a busy machine. What it says afterwards shows that it got another try."""
+@pytest.mark.parametrize("line, place", [
+    ("[boost::errinfo_api_function_*] = sem_open", "sem_open"),
+    ("POSIX/ProcessWaiterImpl.cpp(516): Throw in function void "
+     "QuadDCommon::ProcessWaiter::ProcessWaiterImpl::GetUnnamedSemaphore(bool)", "GetUnnamedSemaphore"),
+], ids=["busy-machine", "stale-semaphore"])
+def test_bad_luck_at_the_launch_of_nsys_is_tried_again(bench, line, place):
+    """Real lines of 2023.1 and 2026.1. What it says afterwards shows that it got another try."""
     nsys = bench.write("bin/nsys", f"""#!/bin/sh
         [ "$1" = profile ] || {{ echo "NVIDIA Nsight Systems version 2023.1.1.0"; exit; }}
         mkdir "{bench.folder}/tried" || {{ echo ERR_NVGPUCTRPERM; exit 1; }}
         setsid sleep 60 &
         echo '[boost::errinfo_errno_*] = 2, "No such file or directory"'
-        echo '[boost::errinfo_api_function_*] = sem_open'
+        echo '{line}'
         exit 1""", executable=True)
     cell = bench.pair(APP, {"name": "nsys", "paths": [nsys]}, grace="1s").cell
-    assert [attempt["signature"] for attempt in cell["set_aside"]] == ["nsys:tool-error:sem_open"]
+    assert [attempt["signature"] for attempt in cell["set_aside"]] == [f"nsys:tool-error:{place}"]
     assert (cell["outcome"], cell["failures"]) == ("skip", 0)

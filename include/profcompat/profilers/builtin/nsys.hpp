@@ -604,6 +604,14 @@ phase = "launch"
 retry_alone = true
 remedy = "use a less busy machine, or a newer nsys"
 
+# A semaphore that another user's nsys left behind has a process id that has come round again.
+[[profiler.diagnostic]]
+pattern = 'Throw in function .*ProcessWaiterImpl::(GetUnnamedSemaphore)'
+means = "error"
+phase = "launch"
+retry_alone = true
+remedy = "while no nsys runs, delete the files /dev/shm/sem.NSys-process_waiter-*"
+
 [[profiler.diagnostic]]
 pattern = '^Connection to Agent (?:is )?lost'
 means = "error"
