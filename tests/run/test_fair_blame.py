@@ -1,5 +1,7 @@
 """Controls, programs that never exit, and driver resets, with stand-in tools."""
 
+from pathlib import Path
+
 import pytest
 
 from harness import Run
@@ -85,6 +87,27 @@ def test_run_for_hides_no_failure(bench, app, tool, outcome):
     run = bench.pair(bench.workload(*app, run_for=lasting), bench.tool("setenv=TOOL", *tool), "--blame-budget", "0",
                      stall="0.5s")
     assert run.cell["outcome"] == outcome
+
+
+def test_idle_server_with_no_process_of_its_own_has_not_hung(bench):
+    path = next(word for word in Path("/proc/self/maps").read_text().split() if "/ld-linux" in word)
+    loader = {"name": "loader", "command": [path, "{workload}"]}
+    server = {"name": "app", "command": ["/bin/sleep", "600"], "run_for": "0.5s", "display": False}
+    cell = bench.pair(server, loader, stall="4s").cell
+    assert cell["outcome"] == "pass", cell["reason"]
+
+
+def test_idle_server_that_lacks_a_library_of_its_control_has_not_hung(bench):
+    script = '[ -n "$TOOL" ] || export LD_PRELOAD=libm.so.6; exec sleep 600'
+    server = {"name": "app", "command": ["sh", "-c", script], "run_for": "1s", "display": False}
+    cell = bench.pair(server, bench.tool("setenv=TOOL", "exec"), stall="4s", grace="60s").cell
+    assert cell["outcome"] == "pass", cell["reason"]
+
+
+def test_tool_that_never_starts_an_idle_server_has_hung(bench):
+    server = bench.workload("deadlock", run_for="0.5s")
+    cell = bench.pair(server, bench.tool("deadlock"), "--blame-budget", "0", stall="2s").cell
+    assert cell["outcome"] == "hang"
 
 
 def test_launcher_is_outside_the_tool_and_in_the_control(bench):

@@ -157,6 +157,16 @@ TEST_CASE("a program that only the second request ends has hung, unless it is sl
           by_other_signal);
 }
 
+TEST_CASE("only libraries are waited for before run_for begins") {
+    ControlProfile normal;
+    normal.learn(asked_to_stop(Made::control()).with([](Launch& launch) {
+        launch.run.libraries = {"/etc/ld.so.cache", "/lib/libc.so.6", "/lib/libLLVM-15.so",
+                                "/dev/zero", "C:/OPENGL32.DLL"};
+    }));
+    CHECK(normal.working_libraries ==
+          std::set<std::string>{"libc.so.6", "libLLVM-15.so", "OPENGL32.DLL"});
+}
+
 TEST_CASE("a program has as long to stop as its slowed control would need") {
     JudgingRules rules = cell_rules();
     rules.slowdown = 10;

@@ -56,6 +56,10 @@ struct AttemptLimits {
     Bytes memory_ceiling() const {
         return memory_over_control && *memory_over_control < memory ? *memory_over_control : memory;
     }
+    /// A tree that has been idle for this long is waiting for something, and is not yet hung.
+    Seconds rest() const {
+        return stall && *stall / 2 < grace ? *stall / 2 : grace;
+    }
 };
 
 } // namespace detail

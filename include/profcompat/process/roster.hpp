@@ -26,6 +26,10 @@ public:
     const std::set<std::string>& libraries() const {
         return libraries_;
     }
+    /// The program has been seen, as a process or inside an emulator.
+    bool program_loaded() const {
+        return program_loaded_;
+    }
     /// Null until the command has started.
     const ProcessRecord* root() const {
         const auto found = std::find_if(members_.begin(), members_.end(),

@@ -40,6 +40,18 @@ public:
         return std::min(loaded, started + std::max(spare / 2, Seconds(0)));
     }
 
+    /// When `run_for` begins. `started` is when the program did, if it has a process of its own.
+    Seconds run_began(std::optional<Seconds> started, Seconds now) const {
+        const AttemptLimits& limits = supervision_.limits;
+        // It idles as its control does. To wait any longer for its start would make it look hung.
+        if (supervision_.idles && command_.tree().program_loaded() &&
+            activity_.idle_for(now) > limits.rest()) {
+            return started.value_or(Seconds(0));
+        }
+        // Nothing shows when a program starts under an emulator, so it gets much more time.
+        return started ? work_began(*started) : 6 * limits.grace;
+    }
+
     bool awaits_client() const {
         return supervision_.client && !client_ended_;
     }
@@ -80,8 +92,7 @@ private:
                   : !addresses_.empty() && now - last_address_ >= Seconds(0.25);
         // Or it is served in another way, or on another port each time.
         const AttemptLimits& limits = supervision_.limits;
-        const Seconds rest = std::min(limits.grace, limits.stall.value_or(Seconds::max()) / 2);
-        return listens || activity_.idle_for(now) > rest ||
+        return listens || activity_.idle_for(now) > limits.rest() ||
                now > std::min(limits.timeout / 2, known ? Seconds::max() : 6 * limits.grace);
     }
 

@@ -37,7 +37,7 @@ public:
         }
         const AttemptLimits& limits = supervision_.limits;
         if (began && !alive && limits.stall && !start_.awaits_client() &&
-            activity_.idle_for(now) > std::min(limits.grace, *limits.stall / 2)) {
+            activity_.idle_for(now) > limits.rest()) {
             end_expected_survivors();
         }
         if (!is_due(began, now)) {
@@ -76,9 +76,8 @@ private:
             if (const auto ended = start_.client_ended(); ended && now >= *ended + Seconds(0.25)) {
                 return true;
             }
-            // With no program in sight, as under an emulator, the tool is asked, and much later.
             return supervision_.run_for &&
-                   now >= (began ? start_.work_began(*began) : 6 * grace) + *supervision_.run_for;
+                   now >= start_.run_began(began, now) + *supervision_.run_for;
         }
         // The second request will count as a hang, so it waits for as long as any hang does.
         if (requests_.size() == 1 && limits.time_to_stop) {
@@ -91,6 +90,7 @@ private:
                now >= requests_.back() + (working ? 6 : 1) * grace;
     }
 
+    /// With no program in sight, as under an emulator, the tool is asked.
     void ask(bool program_seen) {
         const bool to_tool = !program_seen || (supervision_.stop_tool && requests_.empty());
         command_.tree().scan_all(); // A process that was never asked would seem to be deaf.

@@ -57,6 +57,7 @@ struct Supervision {
     std::optional<Seconds> run_for;
     /// The file names of the libraries that the program has once its work has begun.
     std::set<std::string> working_libraries;
+    bool idles = false; ///< Its control spent some of `run_for` waiting, as a server does.
     std::optional<Client> client;
     /// While this is true, `run_for` and the client's end must wait.
     const std::atomic<bool>* held = nullptr;

@@ -75,6 +75,12 @@ inline void learn_deaths(ControlProfile& profile, const Observation& run) {
     }
 }
 
+/// Not `ld.so.cache`, for one, which the loader maps for a moment only.
+inline bool is_library_name(const std::string& name) {
+    const std::string stem = lower(name.substr(0, name.find_last_not_of(".0123456789") + 1));
+    return stem.ends_with(".so") || stem.ends_with(".dll");
+}
+
 PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     const Observation& run = passed.run;
     output.learn(passed.printed);
@@ -115,10 +121,7 @@ PROFCOMPAT_INLINE void ControlProfile::learn(const Launch& passed) {
     }
     if (run.asked_to_stop_at && !lasts) {
         std::copy_if(libraries.begin(), libraries.end(),
-                     std::inserter(working_libraries, working_libraries.end()),
-                     [](const std::string& name) {
-                         return contains(name, ".so") || contains(lower(name), ".dll");
-                     });
+                     std::inserter(working_libraries, working_libraries.end()), is_library_name);
     }
     if (passed.client && !addresses) {
         addresses = run.addresses;

@@ -175,6 +175,8 @@ private:
         supervision.working_libraries = learns_usage() && !subject_.companions.empty()
                                             ? std::set<std::string>{}
                                             : normal_.working_libraries;
+        supervision.idles =
+            workload_.run_for && normal_.silence >= std::min(*workload_.run_for / 2, Seconds(1));
         supervision.watch_gpu = subject_.traits.gpu;
         supervision.ends_of_long_lines = true;
         if (is_watched()) {
