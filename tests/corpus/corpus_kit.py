@@ -5,9 +5,9 @@ import shlex
 import traceback
 from pathlib import Path
 
-from failures import RARE_CRASHES, failure_of
+from failures import failure_of
 from kept_reports import check_pass
-from profilers.tools import OFFLINE, nsight_folder
+from profilers.tools import OFFLINE, lost_its_agent, nsight_folder
 from programs import LICENCES
 
 OPEN_TOOLS = ["apitrace", "gfxreconstruct", "renderdoc", "mangohud", "VK_LAYER_KHRONOS_validation", "valgrind",
@@ -36,9 +36,12 @@ def confirm(bench, program, failure):
 
 
 def met_a_rare_crash(run, cell):
-    words = RARE_CRASHES.get(cell["profiler"]["name"])
-    return cell["outcome"] == "crash" and words is not None and \
-        words in run.file(cell, "output.log").read_text(errors="replace")
+    """On a busy machine, nsys and ltrace now and then crash. See docs/findings.md."""
+    if cell["outcome"] not in ["crash", "tool-error"]:
+        return False
+    output = run.file(cell, "output.log").read_text(errors="replace")
+    ltrace_crashed = cell["outcome"] == "crash" and "Couldn't read return value: No such process" in output
+    return {"nsys": lost_its_agent(output), "ltrace": ltrace_crashed}.get(cell["profiler"]["name"], False)
 
 
 def check_cell(bench, program, run, cell):

@@ -58,9 +58,6 @@ FAILURES = [
             r"exited \(status 0\).*\nnamed calls: 0"),
 ]
 
-# On a busy machine these tools now and then crash, and print this as they do. See docs/findings.md.
-RARE_CRASHES = {"nsys": "Connection to Agent lost", "ltrace": "Couldn't read return value: No such process"}
-
 
 def failure_of(program, tool):
     return next((each for each in FAILURES if each.tool == tool and program.name in each.programs), None)

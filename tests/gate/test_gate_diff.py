@@ -6,6 +6,7 @@ import pytest
 
 from gate.gate_kit import add_install, copy_sample, installs, sample_lines
 from harness import fetch
+from profilers.tools import lost_its_agent
 
 MIB = 1 << 20
 PASS = {"outcome": "pass", "signature": None, "reason": None}
@@ -143,10 +144,9 @@ def test_a_folder_that_is_no_run(bench):
 
 
 def run_until_nsys_connects(bench, matrix):
-    """On a busy machine, 2025.4's agent now and then crashes at launch, and nsys says so."""
     for _ in range(10):
         run = bench.run(matrix)
-        if not any("Connection to Agent lost" in cell["log_tail"] for cell in run.cells):
+        if not any(lost_its_agent(cell["log_tail"]) for cell in run.cells):
             break
     return run
 

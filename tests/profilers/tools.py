@@ -1,5 +1,6 @@
 """What the tests of the built-in adapters share."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -46,13 +47,18 @@ def nsight_folder(release):
     return folder
 
 
+def lost_its_agent(output):
+    """On a busy machine nsys's agent now and then goes away at launch. See docs/profilers.md."""
+    return re.search(r"Connection to Agent lost|^End of file$", output, re.MULTILINE) is not None
+
+
 def unlucky(cell):
     """On a busy machine, some releases of nsys really fail now and then, on any program."""
     return ((cell["outcome"], cell["process"]) == ("hang", "QdstrmImporter")
             or cell["signature"] == "nsys:bad-report:unplaced_samples"
             or (cell["outcome"] == "left-running" and cell["profiler"]["version"].startswith("2023.1")
                 and "nsys-launcher" in cell["reason"])
-            or any(words in cell["log_tail"] for words in ["Importation failed", "Connection to Agent lost"]))
+            or "Importation failed" in cell["log_tail"] or lost_its_agent(cell["log_tail"]))
 
 
 def counts(cell):

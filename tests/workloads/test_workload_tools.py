@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 
 import pytest
+from profilers.tools import lost_its_agent
 from workload_kit import package, run
 
 # RenderDoc listens on every interface. The X server is still reached through its socket file.
@@ -66,10 +67,9 @@ def test_process_life_is_clean_under_valgrind(mode):
 
 
 def run_connected(*arguments, **settings):
-    """On a busy machine, nsys 2025.4's agent now and then crashes at launch, and nsys says so."""
     for _ in range(10):
         result = run(*arguments, **settings)
-        if "Connection to Agent lost" not in result.output:
+        if not lost_its_agent(result.output):
             break
     return result
 
