@@ -89,11 +89,16 @@ def test_run_for_hides_no_failure(bench, app, tool, outcome):
     assert run.cell["outcome"] == outcome
 
 
-def test_idle_server_with_no_process_of_its_own_has_not_hung(bench):
+@pytest.mark.parametrize("command, limits", [
+    (["/bin/sleep", "600"], {"stall": "4s"}),
+    (["/bin/sleep", "600"], {"timeout": "8s", "grace": "60s"}),
+    (["/bin/sh", "-c", "while :; do :; done"], {"timeout": "8s"}),
+], ids=["idle", "idle-short-timeout", "busy-short-timeout"])
+def test_program_with_no_process_of_its_own_is_stopped_before_it_looks_hung(bench, command, limits):
     path = next(word for word in Path("/proc/self/maps").read_text().split() if "/ld-linux" in word)
     loader = {"name": "loader", "command": [path, "{workload}"]}
-    server = {"name": "app", "command": ["/bin/sleep", "600"], "run_for": "0.5s", "display": False}
-    cell = bench.pair(server, loader, stall="4s").cell
+    server = {"name": "app", "command": command, "run_for": "0.5s", "display": False}
+    cell = bench.pair(server, loader, **limits).cell
     assert cell["outcome"] == "pass", cell["reason"]
 
 

@@ -33,11 +33,8 @@ public:
     /// When the work began of a program that started at that time: once it had the libraries that
     /// it works with. One of them may never come, so each is waited for only so long.
     Seconds work_began(Seconds started) const {
-        const AttemptLimits& limits = supervision_.limits;
-        const Seconds spare = limits.timeout - supervision_.run_for.value_or(Seconds(0)) - started;
-        const Seconds loaded =
-            std::max(started, last_library_) + (awaited_.empty() ? Seconds(0) : limits.grace);
-        return std::min(loaded, started + std::max(spare / 2, Seconds(0)));
+        const Seconds wait = awaited_.empty() ? Seconds(0) : supervision_.limits.grace;
+        return std::min(std::max(started, last_library_) + wait, latest_start(started));
     }
 
     /// When `run_for` begins. `started` is when the program did, if it has a process of its own.
@@ -49,7 +46,8 @@ public:
             return started.value_or(Seconds(0));
         }
         // Nothing shows when a program starts under an emulator, so it gets much more time.
-        return started ? work_began(*started) : 6 * limits.grace;
+        return started ? work_began(*started)
+                       : std::min(6 * limits.grace, latest_start(Seconds(0)));
     }
 
     bool awaits_client() const {
@@ -63,6 +61,13 @@ public:
     }
 
 private:
+    /// The wait for the start may take half of the time that `run_for` leaves before the timeout.
+    Seconds latest_start(Seconds started) const {
+        const Seconds spare =
+            supervision_.limits.timeout - supervision_.run_for.value_or(Seconds(0)) - started;
+        return started + std::max(spare / 2, Seconds(0));
+    }
+
     void note_libraries(Seconds now) {
         const std::set<std::string>& libraries = command_.tree().libraries();
         if (awaited_.empty() ||
