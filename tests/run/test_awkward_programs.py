@@ -69,7 +69,7 @@ def test_child_that_the_tool_only_slows(bench):
 ], ids=["quits", "deaf", "killed"])
 def test_run_for_is_no_excuse(bench, app, tool, outcome):
     app = bench.workload("if-env=TOOL{", *app, "}", "tick=600", run_for="0.8s")
-    run = bench.pair(app, bench.tool("setenv=TOOL", *tool, limits={"grace": "0.3s"}))
+    run = bench.pair(app, bench.tool("setenv=TOOL", *tool, slowdown=1, limits={"grace": "0.3s"}))
     assert run.cell["outcome"] == outcome
 
 

@@ -118,6 +118,14 @@ def test_program_that_waits_for_longer_than_grace_as_it_stops_under_the_tool(ben
     assert bench.pair(app, bench.tool("setenv=TOOL", "exec"), grace="2s").cell["outcome"] == "pass"
 
 
+def test_program_that_is_still_busy_starting_when_it_is_asked_to_stop(bench):
+    script = """trap 'asked=1' TERM
+        while [ -n "$TOOL" ] && ((SECONDS < 6)); do :; done
+        until [ -n "$asked" ]; do :; done"""
+    app = {"name": "app", "command": ["bash", "-c", script], "run_for": "1.5s", "display": False}
+    assert bench.pair(app, bench.tool("setenv=TOOL", "exec"), grace="0.3s").cell["outcome"] == "pass"
+
+
 @KERNELS
 def test_crash_on_the_request_to_stop_only_under_the_tool(bench, env):
     app = bench.workload(*under_tool("segv-on-term"), "tick=600", run_for="0.3s")

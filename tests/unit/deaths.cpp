@@ -179,6 +179,20 @@ TEST_CASE("a program has as long to stop as its slowed control would need") {
     CHECK(!limits_for(rules, &normal).time_to_stop);
 }
 
+TEST_CASE("a program that may still be starting has the time to finish that before it stops") {
+    JudgingRules rules = cell_rules();
+    rules.slowdown = 10;
+    rules.run_for = Seconds(2);
+    ControlProfile normal;
+    normal.lasts = true;
+    CHECK(limits_for(rules, &normal).time_to_stop == Seconds(40));
+    rules.slowdown = 100;
+    CHECK(limits_for(rules, &normal).time_to_stop == Seconds(120));
+    CHECK(limits_for(rules, &normal).timeout == Seconds(120 + 120 + 15 + 2));
+    rules.limits.timeout = Seconds(100);
+    CHECK(limits_for(rules, &normal).time_to_stop == Seconds(50));
+}
+
 TEST_CASE("a program that stops less cleanly than its control passes with a warning") {
     const auto warns = [](const ExitStatus& in_cell, const ExitStatus& in_control) {
         const Result result =

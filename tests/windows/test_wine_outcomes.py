@@ -193,7 +193,7 @@ def test_run_for_stops_the_program_and_lets_the_tool_finish(windows, actions, pr
 
 def test_a_program_that_the_tool_makes_deaf_has_hung(windows):
     run = windows.pair(windows.workload(*under_tool("ignore-keys"), "deadlock", run_for="3s"),
-                       windows.tool(*TOOL), grace="2s", stall="60s")
+                       windows.tool(*TOOL, slowdown=2), grace="2s", stall="60s")
     assert run.cell["signature"] == "tool:hang:deaf"
 
 

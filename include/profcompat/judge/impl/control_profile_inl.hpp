@@ -164,10 +164,13 @@ PROFCOMPAT_INLINE AttemptLimits limits_for(const JudgingRules& rules,
         const double slowdown = std::max(rules.slowdown, given.slowdown.value_or(1));
         const Seconds work =
             normal->lasts ? std::max(normal->wall - lasting, Seconds(0)) : normal->wall;
-        limits.timeout =
-            given.timeout.value_or(Seconds(120) + std::max(2 * slowdown * work, *limits.stall));
+        // Slowed, it may still be starting when it is asked to stop, and has to finish that first.
+        const Seconds rest_of_start = std::min(2 * slowdown * lasting, Seconds(120));
+        limits.timeout = given.timeout.value_or(Seconds(120) + rest_of_start +
+                                                std::max(2 * slowdown * work, *limits.stall));
         if (normal->expects_prompt_stop(rules)) {
-            limits.time_to_stop = std::max(6 * limits.grace, 2 * slowdown * normal->time_to_stop);
+            limits.time_to_stop = std::max({6 * limits.grace, 2 * slowdown * normal->time_to_stop,
+                                            std::min(rest_of_start, limits.timeout / 2)});
         }
         if (given.memory_overhead) {
             limits.memory_over_control =
