@@ -109,6 +109,15 @@ def test_idle_server_that_lacks_a_library_of_its_control_has_not_hung(bench):
     assert cell["outcome"] == "pass", cell["reason"]
 
 
+@pytest.mark.parametrize("frozen", [True, False])
+def test_idle_server_that_prints_nothing_under_the_tool_gives_a_warning(bench, frozen):
+    freeze = ["if-env=TOOL{", "deadlock", "}"] if frozen else []
+    server = bench.workload(*freeze, "print=ready", "deadlock", run_for="2s")
+    run = bench.pair(server, bench.tool("setenv=TOOL", "exec"))
+    assert run.cell["outcome"] == "pass"
+    assert ("warning: app printed none of its control's lines" in run.stdout) == frozen
+
+
 def test_tool_that_never_starts_an_idle_server_has_hung(bench):
     server = bench.workload("deadlock", run_for="0.5s")
     cell = bench.pair(server, bench.tool("deadlock"), "--blame-budget", "0", stall="2s").cell

@@ -106,6 +106,21 @@ TEST_CASE("of a program that was stopped, only a line that was replaced counts")
     CHECK(differences({control}, "", Extent::none).empty());
 }
 
+TEST_CASE("a stopped program was silent only if nothing that it printed is like its control") {
+    const auto silent = [](const std::string& control, const std::string& text, Extent extent) {
+        ControlOutput normal;
+        normal.learn(normal.compare(transcript(control), {}, true));
+        return normal.compare(transcript(text, extent), {}, false).silent;
+    };
+    const std::string control = "listening with key qWxz\nready\n";
+    CHECK(silent(control, "", Extent::part));
+    CHECK(silent(control, "==1== the tool's banner\n", Extent::part));
+    CHECK_FALSE(silent(control, "ready\n", Extent::part));
+    CHECK_FALSE(silent(control, "listening with key bTrk\n", Extent::part));
+    CHECK_FALSE(silent(control, "", Extent::none));
+    CHECK_FALSE(silent("", "", Extent::part));
+}
+
 TEST_CASE("in long output the order is free, and a change at either end shows") {
     Words lines;
     for (int i = 0; i < 5000; ++i) {

@@ -226,6 +226,7 @@ struct Printed {
     std::string reference; ///< A hash of the lines that it was compared with.
     std::vector<MissingLine> missing;
     std::size_t matched = 0;
+    bool silent = false; ///< It was ended before it had printed any of those lines.
 };
 
 /// What the patterns of its suite have found in a test's output.

@@ -364,6 +364,7 @@ void for_each_field(Either<Printed> auto& value, const auto& visit) {
     PROFCOMPAT_FIELD(reference);
     PROFCOMPAT_FIELD(missing);
     PROFCOMPAT_FIELD(matched);
+    PROFCOMPAT_FIELD(silent);
 }
 
 void for_each_field(Either<Usage> auto& value, const auto& visit) {

@@ -70,6 +70,10 @@ public:
             }
         }
         printed.matched = found_;
+        if (const auto first = missing_.begin(); found_ == 0 && first != missing_.end()) {
+            printed.silent =
+                extent_of(first->first) == Extent::part && most_alike(first->second).empty();
+        }
     }
 
 private:

@@ -76,10 +76,16 @@ inline void warn_of_run(Words& warnings, const JudgedAttempt& attempt, const Obs
     }
 }
 
-/// It is no failure, since a slowed program may get the signal before it has set its handler.
-inline void warn_of_shutdown(Words& warnings, const Observation& run, const JudgingRules& rules,
-                             const ControlProfile& normal) {
-    const ExitStatus* exit = bad_exit_on_stop(run);
+/// These are no failures, since a slowed program may still be starting when it gets the signal.
+inline void warn_of_stop(Words& warnings, const Launch& launch, const JudgingRules& rules,
+                         const ControlProfile& normal) {
+    if (launch.run.asked_to_stop_at && launch.printed.silent && !launch.client) {
+        warnings.push_back(fmt::format(
+            "{} printed none of its control's lines before it was asked to stop; either "
+            "{} froze it, or it was still starting and needs a longer run_for",
+            rules.program, rules.tool));
+    }
+    const ExitStatus* exit = bad_exit_on_stop(launch.run);
     if (exit != nullptr && !exit->fault && normal.expects_prompt_stop(rules) &&
         !normal.exits_badly_on_stop) {
         warnings.push_back(fmt::format(
@@ -128,7 +134,7 @@ PROFCOMPAT_INLINE void describe_pass(JudgedAttempt& attempt, const Launch& launc
         warn_of_run(attempt.warnings, attempt, launch.run, rules);
     }
     if (rules.check == Cell::Check::profile && !rules.is_control()) {
-        warn_of_shutdown(attempt.warnings, launch.run, rules, normal);
+        warn_of_stop(attempt.warnings, launch, rules, normal);
         warn_of_gaps(attempt, rules, normal);
     }
 }
