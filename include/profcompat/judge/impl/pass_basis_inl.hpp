@@ -81,8 +81,9 @@ inline void warn_of_stop(Words& warnings, const Launch& launch, const JudgingRul
                          const ControlProfile& normal) {
     if (launch.run.asked_to_stop_at && launch.printed.silent && !launch.client) {
         warnings.push_back(fmt::format(
-            "{} printed none of its control's lines before it was asked to stop; either "
-            "{} froze it, or it was still starting and needs a longer run_for",
+            "{} printed none of its control's lines before it was asked to stop; unless they "
+            "differ in each run, either {} froze it, or it was still starting and needs a longer "
+            "run_for",
             rules.program, rules.tool));
     }
     const ExitStatus* exit = bad_exit_on_stop(launch.run);
