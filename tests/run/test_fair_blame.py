@@ -115,7 +115,15 @@ def test_idle_server_that_prints_nothing_under_the_tool_gives_a_warning(bench, f
     server = bench.workload(*freeze, "print=ready", "deadlock", run_for="2s")
     run = bench.pair(server, bench.tool("setenv=TOOL", "exec"))
     assert run.cell["outcome"] == "pass"
-    assert ("warning: app printed none of its control's lines" in run.stdout) == frozen
+    assert ("warning: misbehave printed none of its control's lines" in run.stdout) == frozen
+
+
+def test_run_for_begins_when_a_slow_wrapper_becomes_the_program(bench):
+    server = {"name": "app", "command": ["tail", "-f", "/dev/null"], "run_for": "3s", "display": False}
+    wrapper = {"name": "wrapper", "command": ["sh", "-c", 'sleep 4; exec "$@"', "sh", "{workload}"]}
+    cell = bench.pair(server, wrapper, grace="1s", stall="6s").cell
+    assert cell["outcome"] == "pass", cell["reason"]
+    assert cell["wall_s"] >= 4 + 3
 
 
 def test_tool_that_never_starts_an_idle_server_has_hung(bench):

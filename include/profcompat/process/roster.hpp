@@ -30,6 +30,10 @@ public:
     bool program_loaded() const {
         return program_loaded_;
     }
+    /// When a process first became the program. A wrapper may wait for long before its exec.
+    Seconds program_since() const {
+        return program_since_.value_or(Seconds(0));
+    }
     /// Null until the command has started.
     const ProcessRecord* root() const {
         const auto found = std::find_if(members_.begin(), members_.end(),
@@ -81,6 +85,7 @@ protected:
         program_loaded_ = true;
         if (record.role == Role::tool) {
             record.role = Role::program;
+            program_since_ = program_since_.value_or(now_);
         }
     }
 
@@ -95,6 +100,7 @@ protected:
     std::set<std::string> libraries_;
     std::set<Words> forms_;
     bool program_loaded_ = false;
+    std::optional<Seconds> program_since_;
     std::string step_;
     Seconds now_{};
     Seconds last_change_{};

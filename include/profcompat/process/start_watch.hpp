@@ -15,6 +15,9 @@ public:
           awaited_(supervision.working_libraries) {}
 
     void look(Seconds now) {
+        if (command_.tree().program_loaded() && !std::exchange(program_seen_, true)) {
+            activity_.note_work(now); // What the tool idled before this is not the program's rest.
+        }
         note_libraries(now);
         const std::optional<Client>& client = supervision_.client;
         const ProcessRecord* root = command_.tree().root();
@@ -30,24 +33,24 @@ public:
         }
     }
 
-    /// When the work began of a program that started at that time: once it had the libraries that
-    /// it works with. One of them may never come, so each is waited for only so long.
-    Seconds work_began(Seconds started) const {
+    /// When the work began of a program whose process was made at that time: once it had the
+    /// libraries that it works with. One of them may never come, so each is waited for only so
+    /// long.
+    Seconds work_began(Seconds forked) const {
+        const Seconds started = start_of(forked);
         const Seconds wait = awaited_.empty() ? Seconds(0) : supervision_.limits.grace;
         return std::min(std::max(started, last_library_) + wait, latest_start(started));
     }
 
-    /// When `run_for` begins. `started` is when the program did, if it has a process of its own.
-    Seconds run_began(std::optional<Seconds> started, Seconds now) const {
+    /// When `run_for` begins. `forked` is when the program's process was made, if it has one.
+    Seconds run_began(std::optional<Seconds> forked, Seconds now) const {
         const AttemptLimits& limits = supervision_.limits;
         // It idles as its control does. To wait any longer for its start would make it look hung.
-        if (supervision_.idles && command_.tree().program_loaded() &&
-            activity_.idle_for(now) > limits.rest()) {
-            return started.value_or(Seconds(0));
+        if (supervision_.idles && program_seen_ && activity_.idle_for(now) > limits.rest()) {
+            return start_of(forked.value_or(Seconds(0)));
         }
         // Nothing shows when a program starts under an emulator, so it gets much more time.
-        return started ? work_began(*started)
-                       : std::min(6 * limits.grace, latest_start(Seconds(0)));
+        return forked ? work_began(*forked) : std::min(6 * limits.grace, latest_start(Seconds(0)));
     }
 
     bool awaits_client() const {
@@ -61,6 +64,10 @@ public:
     }
 
 private:
+    Seconds start_of(Seconds forked) const {
+        return std::max(forked, command_.tree().program_since());
+    }
+
     /// The wait for the start may take half of the time that `run_for` leaves before the timeout.
     Seconds latest_start(Seconds started) const {
         const Seconds spare =
@@ -110,6 +117,7 @@ private:
     std::set<std::string> addresses_;
     Seconds last_address_{};
     Seconds next_look_{};
+    bool program_seen_ = false;
     bool client_started_ = false;
     std::optional<Seconds> client_ended_;
 };
