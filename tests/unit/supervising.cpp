@@ -1,9 +1,14 @@
 // What a supervised run records, with real processes.
+#include <profcompat/probe.hpp>
 #include <profcompat/process/progress_clock.hpp>
 #include <profcompat/process/scratch.hpp>
 #include <profcompat/process/supervise.hpp>
 
 #include <catch2/catch.hpp>
+
+#include <csignal>
+#include <fstream>
+#include <thread>
 
 using namespace profcompat;
 using namespace profcompat::detail;
@@ -55,6 +60,26 @@ TEST_CASE("a process that the harness ends is known as busy or idle") {
         busy[process.name] = process.busy;
     }
     CHECK(busy == std::map<std::string, bool>{{"sh", true}, {"sleep", false}});
+}
+
+TEST_CASE("a death has the step that was reached while the harness was held up") {
+    const Scratch scratch;
+    Supervision supervision = shell("while :; do :; done");
+    supervision.root_is_program = true;
+    supervision.scratch = scratch.path();
+    supervision.on_scan = [&](const Glimpse& seen) {
+        if (seen.program == 0) {
+            return;
+        }
+        probe::Record record{};
+        std::ranges::copy(std::string_view("late"), std::begin(record.steps.names[0].text));
+        record.step = 1;
+        std::ofstream(scratch.path() / "probe", std::ios::in | std::ios::binary)
+            .write(reinterpret_cast<const char*>(&record), sizeof record);
+        kill(seen.program, SIGKILL);
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    };
+    CHECK(supervise(supervision).processes.at(0).step == "late");
 }
 
 TEST_CASE("all of the kernel's lines about GPUs are kept, with the numbers of the processes") {

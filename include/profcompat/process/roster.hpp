@@ -3,6 +3,7 @@
 #include <profcompat/process/supervision.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <list>
 
 namespace profcompat::detail {
@@ -11,13 +12,16 @@ namespace profcompat::detail {
 template <class Member>
 class Roster {
 public:
-    /// Sets the time and the step that what follows is recorded with.
-    void set_moment(Seconds now, std::string step) {
+    /// Sets the time that what follows is recorded with.
+    void set_time(Seconds now) {
         now_ = now;
-        step_ = std::move(step);
     }
-    const std::string& step() const {
-        return step_;
+    /// The step is read when a death is seen. One that was read earlier may be long past by then.
+    void read_steps_from(std::function<std::string()> source) {
+        read_step_ = std::move(source);
+    }
+    std::string step() const {
+        return read_step_ ? read_step_() : "";
     }
 
     std::list<Member>& members() {
@@ -101,7 +105,7 @@ protected:
     std::set<Words> forms_;
     bool program_loaded_ = false;
     std::optional<Seconds> program_since_;
-    std::string step_;
+    std::function<std::string()> read_step_;
     Seconds now_{};
     Seconds last_change_{};
 };

@@ -21,7 +21,11 @@ public:
           log_(line_handler(), supervision.ends_of_long_lines), memory_(supervision),
           disk_(supervision.territory), activity_(command_),
           start_watch_(supervision, command_, activity_),
-          stopper_(supervision, command_, activity_, start_watch_) {}
+          stopper_(supervision, command_, activity_, start_watch_) {
+        if (probe_) {
+            tree_.read_steps_from([this] { return probe_->step(); });
+        }
+    }
 
     Observation run() {
         seen_.memory_available_at_start = headroom_ = memory_available();
@@ -83,7 +87,7 @@ private:
         woke_ = real_time();
         cpu_at_waking_ = thread_cpu_time();
         now_ = clock_.turn(woke_, cpu_at_waking_ - cpu_at_start_);
-        tree_.set_moment(now_, probe_ ? probe_->step() : "");
+        tree_.set_time(now_);
         if (news) {
             // A flood of output must not keep the loop from its limits.
             while (read_output() && real_time() - woke_ < Seconds(0.005)) {

@@ -296,7 +296,7 @@ private:
     void end(Member& member, std::optional<int> wait_status) {
         if (member.alive()) {
             member.record.ended = now_;
-            member.record.step = step_;
+            member.record.step = step();
             last_change_ = now_;
         }
         if (wait_status) {

@@ -196,7 +196,7 @@ private:
     void end(Member& member) {
         ProcessRecord& record = member.record;
         record.ended = last_change_ = now_;
-        record.step = step_;
+        record.step = step();
         GetExitCodeProcess(member.process.get(), &member.exit_code);
         record.exit = from_exit_code(member.exit_code);
         if (!member.fault.empty() && (record.exit->fault || record.exit->doubtful)) {
