@@ -73,6 +73,28 @@ TEST_CASE("a program that dies of its child's signal names the child, seen or no
     }
 }
 
+TEST_CASE("a child's crash has the child's stack, also where no scan saw the program") {
+    // The tool becomes the program, which then dies of its child's signal.
+    const Made program = segfaults().with([](Launch& launch) {
+        launch.run.processes.pop_back();
+        launch.run.processes.front().root = true;
+    });
+    const Made unrecognised = program.with([](Launch& launch) {
+        launch.run.processes.front().role = Role::tool;
+        launch.run.program_loaded = false;
+    });
+    const Made both =
+        program.stack({"app"})
+            .dies("worker", Role::program_child, "SIGSEGV")
+            .with([](Launch& launch) {
+                launch.run.processes.back().crash_stack.emplace().frames = {{"worker", 0, "work"}};
+            });
+    for (const Made& attempt : {program, unrecognised}) {
+        CHECK(judged(times(3, attempt) + Launches{both.diagnostic(Question::exit)}).signature ==
+              "tool:crash:SIGSEGV:worker:work");
+    }
+}
+
 TEST_CASE("a child that is found gone with its parent died while the workload ran") {
     const auto phase = [](double at) {
         return judged(times(3, good().dies("worker", Role::program_child, "SIGSEGV", at))).phase;

@@ -258,7 +258,9 @@ private:
         if (!like.empty()) {
             const Problem& seen = like.front()->problem;
             stack_launch_ = like.front()->launch;
-            crash.stack = crash.stack ? crash.stack : seen.stack;
+            // The stack of a parent that passed the signal on shows only that it did so.
+            const bool echo = like.front()->passed_on && crash.role != Role::program_child;
+            crash.stack = crash.stack && !echo ? crash.stack : seen.stack;
             crash.process = seen.process;
             crash.phase = crash.phase ? crash.phase : seen.phase;
             crash.role = crash.role ? crash.role : seen.role;
