@@ -12,7 +12,7 @@ import time
 import pytest
 
 from harness import NOBODY, SOURCE, fetch
-from profilers.tools import lost_its_agent, needs_no_gpu, nsight_folder
+from profilers.tools import needs_no_gpu, nsight_folder, unlucky
 
 pytestmark = [pytest.mark.extended, needs_no_gpu,
               pytest.mark.skipif(os.geteuid() != 0, reason="debootstrap needs root")]
@@ -142,12 +142,12 @@ def test_with_mesa_and_nsys_the_graphics_workloads_are_counted(equipped):
     done, results = equipped.check("equipped.tar.gz")
     assert "cut short" not in done.stdout
     failed = [r for r in results if r["outcome"] not in ["pass", "skip"]]
-    assert all(lost_its_agent(r["log_tail"]) for r in failed)
+    assert all(map(unlucky, failed))
     assert done.returncode == (1 if failed else 3)
     for name, event in GRAPHICS.items():
         (cell,) = [r for r in results if (r["workload"]["name"], r["profiler"]["name"]) == (name, "nsys")]
         for again in range(3):
-            if lost_its_agent(cell["log_tail"]):
+            if unlucky(cell):
                 cell = equipped.results_of(f"{KIT}/profcompat", f"{name}{again}", cell["name"])["nsys"]
         assert (cell["outcome"], cell["report"]["checked"]) == ("pass", "counted"), cell["reason"]
         assert event in [count["event"] for count in cell["report"]["counts"]]
