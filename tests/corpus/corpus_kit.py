@@ -7,7 +7,7 @@ from pathlib import Path
 
 from failures import failure_of
 from kept_reports import check_pass
-from profilers.tools import OFFLINE, lost_its_agent, nsight_folder
+from profilers.tools import OFFLINE, WITH_DISPLAY, lost_its_agent, nsight_folder
 from programs import LICENCES
 
 OPEN_TOOLS = ["apitrace", "gfxreconstruct", "renderdoc", "mangohud", "VK_LAYER_KHRONOS_validation", "valgrind",
@@ -30,9 +30,16 @@ def has_nothing_to_profile(program, tool):
 
 
 def confirm(bench, program, failure):
-    done = bench.execute([*OFFLINE, "xvfb-run", "-a", "sh", "-c", failure.script, "sh", *program.words],
+    done = bench.execute([*OFFLINE, *WITH_DISPLAY, "sh", "-c", failure.script, "sh", *program.words],
                          {"NSYS": str(nsys()), "HELPERS": str(bench.helpers)})
     assert re.search(failure.shows, done.stdout + done.stderr), "it does not fail so with no harness"
+
+
+def ltrace_broke_a_thread(run, cell):
+    """ltrace's own report must bear the crash out."""
+    report = cell["report"]["file"]
+    return (cell["signal"] == "SIGSEGV" and report is not None
+            and b"+++ killed by SIGSEGV +++" in (run.out / report).read_bytes())
 
 
 def met_a_rare_crash(run, cell):
@@ -40,8 +47,9 @@ def met_a_rare_crash(run, cell):
     if cell["outcome"] not in ["crash", "tool-error"]:
         return False
     output = run.file(cell, "output.log").read_text(errors="replace")
-    ltrace_crashed = cell["outcome"] == "crash" and "Couldn't read return value: No such process" in output
-    return {"nsys": lost_its_agent(output), "ltrace": ltrace_crashed}.get(cell["profiler"]["name"], False)
+    if cell["profiler"]["name"] == "ltrace" and cell["outcome"] == "crash":
+        return "Couldn't read return value: No such process" in output or ltrace_broke_a_thread(run, cell)
+    return cell["profiler"]["name"] == "nsys" and lost_its_agent(output)
 
 
 def check_cell(bench, program, run, cell):

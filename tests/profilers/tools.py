@@ -22,6 +22,8 @@ NSIGHT = {
 # RenderDoc, mpirun and servers listen, so they get a network of their own.
 OFFLINE = ["unshare", "--map-current-user", "--keep-caps", "--net", "sh", "-c",
            'ip link set lo up && exec setpriv --inh-caps=-all --ambient-caps=-all "$@"', "sh"]
+# By default the server resets when its last client leaves, and turns away one that comes just then.
+WITH_DISPLAY = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1024x24 -noreset"]
 
 VULKAN = {"name": "vk-swapchain", "params": {"frames": 10}}
 COMPUTE = {"name": "vk-compute", "params": {"submits": 2, "mebibytes": 1}}

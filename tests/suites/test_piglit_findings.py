@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from harness import SOURCE
-from profilers.tools import NSIGHT, OFFLINE, nsight_folder, packaged
+from profilers.tools import NSIGHT, OFFLINE, WITH_DISPLAY, nsight_folder, packaged
 
 PAGE = (SOURCE / "docs/findings.md").read_text().split("\n## piglit\n")[1].split("\n## ")[0]
 BY_HAND = re.search(r"```sh\n(P=.*?)```", PAGE, re.S)[1]
@@ -39,7 +39,7 @@ def test_the_page_has_a_row_for_each_known_issue(tool):
 
 def by_hand(bench, way, command):
     path = f"{nsight_folder('2026.1')}/host/target-linux-x64:" if way == "under_nsys" else ""
-    done = bench.execute([*OFFLINE, "xvfb-run", "-a", "sh", "-c", f"{BY_HAND}\n{way} {command} 2>&1; echo exit status $?"],
+    done = bench.execute([*OFFLINE, *WITH_DISPLAY, "sh", "-c", f"{BY_HAND}\n{way} {command} 2>&1; echo exit status $?"],
                          {"HELPERS": str(bench.helpers), "PATH": path + bench.environment["PATH"]}, errors="replace")
     return done.stdout
 
