@@ -4,6 +4,7 @@ import shlex
 from statistics import median
 
 from bench.measure import measure
+from profilers.tools import WITH_DISPLAY
 
 TESTS = 300
 
@@ -37,7 +38,7 @@ def bench_passing_tests(bench, figure):
         # A test that fails this time is tried further, which only makes the run slower.
         return measure(bench, bench.program, "run", matrix, jobs, "--out", bench.new_out(), expect=(0, 1)).seconds
 
-    shell = ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x1024x24 -noreset", "sh", loop]
+    shell = [*WITH_DISPLAY, "sh", loop]
     by_hand, one, two = measure(bench, *shell).seconds, run("-j1"), run("-j2")
     figure(f"{TESTS} piglit tests against a shell loop", f"{one / by_hand:.2f}× ({one:.0f} s against {by_hand:.0f} s)")
     figure("the same at -j 2", f"{one / two:.2f}× as fast ({two:.0f} s)")

@@ -6,7 +6,7 @@ import pytest
 
 from gate.gate_kit import add_install, copy_sample, installs, sample_lines
 from harness import fetch
-from profilers.tools import unlucky
+from profilers.tools import run_without_bad_luck
 
 MIB = 1 << 20
 PASS = {"outcome": "pass", "signature": None, "reason": None}
@@ -143,21 +143,13 @@ def test_a_folder_that_is_no_run(bench):
     assert run.code == 2 and "nowhere/results.jsonl" in run.stderr
 
 
-def run_until_lucky(bench, matrix):
-    for _ in range(10):
-        run = bench.run(matrix)
-        if not any(map(unlucky, run.cells)):
-            break
-    return run
-
-
 @pytest.mark.full
 def test_nsys_2026_1_against_2025_4(bench):
     """The GL error in an OpenGL ES context, and the memory that CUDA tracing takes."""
     runs = []
     for version in ["2025.4.1.2", "2026.1.0.9"]:
         fetch(f"nsight-compute={version}")
-        runs.append(run_until_lucky(bench, {
+        runs.append(run_without_bad_luck(bench, {
             "workload": [
                 {"name": "gl-multi-context", "params": {"contexts": 1}},
                 {"name": "gl-multi-context",

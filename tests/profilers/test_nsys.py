@@ -4,21 +4,13 @@ import pytest
 
 from harness import fetch
 from profilers.tools import (ENDLESS_CUBE, GLX, NSIGHT, SLEEP, VULKAN, assert_passed, counts,
-                             needs_no_gpu, nsight_folder, packaged, unlucky)
+                             needs_no_gpu, nsight_folder, packaged, run_without_bad_luck, unlucky)
 
 pytestmark = pytest.mark.full
 
 
 def nsys(*releases, **keys):
     return packaged("nsys", *(NSIGHT[release] for release in releases), **keys)
-
-
-def run_without_bad_luck(bench, matrix, *flags):
-    for _ in range(10):
-        run = bench.run(matrix, *flags)
-        if not any(map(unlucky, run.cells)):
-            break
-    return run
 
 
 def pair(bench, workload, tool, **limits):

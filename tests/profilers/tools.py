@@ -63,6 +63,14 @@ def unlucky(cell):
             or "Importation failed" in cell["log_tail"] or lost_its_agent(cell["log_tail"]))
 
 
+def run_without_bad_luck(bench, matrix, *flags):
+    for _ in range(10):
+        run = bench.run(matrix, *flags)
+        if not any(map(unlucky, run.cells)):
+            break
+    return run
+
+
 def counts(cell):
     """Each event that the report was checked for: (due, found)."""
     return {c["event"]: (c["expected"], c["found"]) for c in cell["report"]["counts"]}
