@@ -51,7 +51,9 @@ def nsight_folder(release):
 
 def lost_its_agent(output):
     """On a busy machine nsys's agent now and then goes away at launch. See docs/profilers.md."""
-    return re.search(r"Connection to Agent lost|^End of file$", output, re.MULTILINE) is not None
+    # Before it has a connection, nsys prints only the socket's error.
+    early = r"End of file|Connection reset by peer|Connection refused|Agent launcher failed \(.*"
+    return "Connection to Agent lost" in output or any(re.fullmatch(early, line.strip()) for line in output.splitlines())
 
 
 def unlucky(cell):

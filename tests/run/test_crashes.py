@@ -109,8 +109,9 @@ def server(traps):
     """trap 'sleep 0.3; [ -z "$TOOL" ] || exec sleep 600; exit 0' TERM""",
 ], ids=["dies-of-it", "handles-it", "sticks-at-exit"])
 def test_program_that_heeds_only_the_second_request_under_the_tool(bench, traps):
-    cell = bench.pair(server(traps), bench.tool("setenv=TOOL", "exec"), "--blame-budget", "0", stall="4s").cell
-    assert (cell["outcome"], cell["cause"]) == ("hang", "ignores-stop")
+    run = bench.pair(server(traps), bench.tool("setenv=TOOL", "exec"), "--blame-budget", "0", stall="4s")
+    launches = [run.file(each, "evidence.jsonl").read_text() for each in run.results]
+    assert (run.cell["outcome"], run.cell["cause"]) == ("hang", "ignores-stop"), "\n".join(launches)
 
 
 def test_program_that_waits_for_longer_than_grace_as_it_stops_under_the_tool(bench):
