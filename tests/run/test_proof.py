@@ -245,6 +245,27 @@ def test_adapter_can_ask_for_a_retry_alone(bench, failures, outcome, counted):
     assert [attempt["outcome"] for attempt in cell["set_aside"]] == ["tool-error"] * (failures if outcome == "pass" else 0)
 
 
+@pytest.mark.parametrize("refusals, outcome, verdict", [(1, "pass", "ok"), (3, "pass", "ok"), (99, "tool-error", "regression")])
+def test_tool_that_the_system_refuses_to_start_is_blamed_only_if_that_lasts(bench, refusals, outcome, verdict):
+    file = bench.write("tool", '#!/bin/sh\nexec "$@"\n', True)
+    # The first launch is the control's.
+    script = f"""echo >> "$0.starts"; n=$(wc -l < "$0.starts")
+                 if [ $n -gt 1 ] && [ $n -le {1 + refusals} ]; then chmod -x "$0"; else chmod +x "$0"; fi"""
+    tool = {"name": "tool", "command": [str(file), "{workload}"], "exit_status": "same"}
+    cell = bench.pair(bench.workload("probe", "pass", before=["sh", "-c", script, str(file)]), tool).cell
+    assert (cell["outcome"], cell["verdict"]) == (outcome, verdict)
+    assert len(cell["set_aside"]) == (refusals if outcome == "pass" else 0)
+    assert "could not be started: Permission denied" in (cell["reason"] or cell["notes"][-1])
+
+
+def test_busy_machine_does_not_name_the_error_that_the_retry_finds(bench):
+    script = f"""if mkdir "{bench.folder}/started" 2>/dev/null; then echo no answer; else echo bad flag; fi; exit 1"""
+    tool = shell_tool(script, exit_status="same", diagnostic=[{"pattern": "no answer", "retry_alone": True}])
+    cell = bench.pair(bench.workload("probe", "pass"), tool).cell
+    assert (cell["outcome"], cell["verdict"], cell["last_line"]) == ("tool-error", "regression", "bad flag")
+    assert [attempt["last_line"] for attempt in cell["set_aside"]] == ["no answer"]
+
+
 def test_hidden_crash_is_found_though_a_busy_machine_spoils_each_first_look(bench):
     script = f"""echo >> "{bench.folder}/starts"; TOOL=1 "$@"
                  [ $(($(wc -l < "{bench.folder}/starts") % 3)) != 2 ] || {{ echo no answer; exit 1; }}"""

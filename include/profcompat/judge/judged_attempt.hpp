@@ -10,7 +10,7 @@ enum class Disturbance {
     none,
     slowed,        ///< It ran out of time, as a slow cell does beside others.
     crowded,       ///< The machine was short of memory, disk or cores.
-    busy_machine,  ///< The adapter says that a busy machine can cause this line.
+    busy_machine,  ///< A start was refused, or the tool printed a line that a busy machine causes.
     display,       ///< The harness's own display died.
     foreign_reset, ///< Another program reset the GPU.
 };

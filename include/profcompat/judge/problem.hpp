@@ -19,7 +19,7 @@ struct Problem {
     /// Whose process it happened in, where that is certain.
     std::optional<Role> role;
     bool in_doubtful_orphan = false; ///< That process may be one that the program left behind.
-    bool retry_alone = false;        ///< The adapter says that a busy machine can cause it.
+    bool retry_alone = false;        ///< The machine's passing state can cause it.
     bool after_stop = false;         ///< The harness had asked that process to stop.
 };
 

@@ -21,7 +21,11 @@ PROFCOMPAT_INLINE int Assessment::passes(std::size_t first) const {
 /// Why a disturbed attempt does not count, given how the last retry of it went, or "".
 inline std::string_view explained_by_retry(const JudgedAttempt& attempt, const JudgedAttempt& retry,
                                            const Evidence& evidence) {
-    if (attempt.failed() && retry.result.outcome == attempt.result.outcome) {
+    // The outcome says too little of a launch that gave up: a tool does that for many reasons.
+    const bool came_again = attempt.disturbance == Disturbance::busy_machine
+                                ? retry.disturbance == attempt.disturbance
+                                : retry.result.outcome == attempt.result.outcome;
+    if (attempt.failed() && came_again) {
         return "";
     }
     const Launch& launch = evidence.launches[attempt.launch.value()];
@@ -45,7 +49,9 @@ inline std::string_view explained_by_retry(const JudgedAttempt& attempt, const J
     case Disturbance::foreign_reset:
         return "another program reset the GPU during it";
     default:
-        return "the machine was busy";
+        return attempt.result.cause == Cause::cannot_start
+                   ? "the system refused to start it only for a moment"
+                   : "the machine was busy";
     }
 }
 

@@ -143,7 +143,10 @@ PROFCOMPAT_INLINE std::vector<Problem> problems_in(const Launch& launch, const O
         return {{Cause::interrupted}};
     }
     if (!run.launch_error.empty()) {
-        return {view.add({}, Cause::cannot_start, {{"text", run.launch_error}})};
+        // None of the command has run, and a system may refuse a good one for a moment.
+        Problem& refusal = view.add({}, Cause::cannot_start, {{"text", run.launch_error}});
+        refusal.retry_alone = true;
+        return {refusal};
     }
     if (run.stop == Stop::machine_disk) { // Whatever else went wrong may be the full disk's doing.
         return {view.add(
