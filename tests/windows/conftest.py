@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import AS_USER, NOBODY
-from wine_kit import WINDOWS_BUILD, WineBench
+from wine_kit import WINDOWS_BUILD, WINE, WineBench
 
 
 @pytest.fixture(scope="session")
@@ -40,9 +40,9 @@ def wine(top):
         environment["DISPLAY"] = ":" + str(int(display.stdout.readline()))
         run("mkdir", environment["WINEPREFIX"])
         run("wineserver", "--persistent=600")
-        run("wineboot", "--init")
+        run(*WINE, "wineboot", "--init")
         # Wine's desktop takes seconds to start, and ends with its last window.
-        with subprocess.Popen(["wine", "notepad"], env=environment, stdout=subprocess.DEVNULL,
+        with subprocess.Popen([*WINE, "notepad"], env=environment, stdout=subprocess.DEVNULL,
                               **quiet) as holder:
             yield environment
             holder.kill()

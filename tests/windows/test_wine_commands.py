@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from harness import wait_until
-from wine_kit import WINDOWS_BUILD, WineBench, windows_path
+from wine_kit import WINDOWS_BUILD, WINE, WineBench, windows_path
 
 pytestmark = pytest.mark.extended
 
@@ -41,7 +41,7 @@ def test_try_passes_arguments_and_its_rerun_line_works(windows):
     saved.unlink()
     # A batch file is read in the console's code page, so the line goes by a variable.
     windows.write("again.cmd", "@%LINE%\r\n")
-    again = windows.execute(["wine", "cmd", "/c", "again.cmd"], {"LINE": run.cell["rerun"]})
+    again = windows.execute([*WINE, "cmd", "/c", "again.cmd"], {"LINE": run.cell["rerun"]})
     assert again.code == 0
     assert echoed(saved) == words
 
@@ -155,7 +155,7 @@ def test_doctor_reads_the_registry(windows):
         windows.register(adapter, "VulkanImplicitLayers", layer("VK_LAYER_of_driver"))
         checkup = json.loads(windows.call("doctor", "--json").stdout)
     finally:
-        windows.execute(["wine", "reg", "delete", adapter, "/f"])
+        windows.execute([*WINE, "reg", "delete", adapter, "/f"])
     assert sorted(checkup["vulkan"]["implicit_layers"]) == [
         "VK_LAYER_asleep (off)", "VK_LAYER_of_driver (on)", "VK_LAYER_overlay (on)"]
     assert "nvoglv64.dll (Vulkan 1.3.277)" in checkup["vulkan"]["drivers"]

@@ -5,6 +5,8 @@ from pathlib import Path
 from harness import BUILD, Bench
 
 WINDOWS_BUILD = BUILD / "windows"
+# With random addresses, Wine now and then fails to make a process. See docs/platforms.md.
+WINE = ["setarch", "--addr-no-randomize", "wine"]
 
 
 def windows_path(path):
@@ -35,12 +37,12 @@ class WineBench(Bench):
         self.drive = Path(wine["WINEPREFIX"]) / "drive_c"
 
     def words(self, *arguments):
-        return ["wine", *(windows_path(word) if isinstance(word, Path) else word
-                          for word in (self.program, *arguments))]
+        return [*WINE, *(windows_path(word) if isinstance(word, Path) else word
+                         for word in (self.program, *arguments))]
 
     def call(self, *arguments, env=None, out=None):
         return self.execute(self.words(*arguments), env, out)
 
     def register(self, key, name, data, kind="REG_SZ"):
-        done = self.execute(["wine", "reg", "add", key, "/v", name, "/t", kind, "/d", data, "/f"])
+        done = self.execute([*WINE, "reg", "add", key, "/v", name, "/t", kind, "/d", data, "/f"])
         assert done.code == 0

@@ -8,6 +8,7 @@ import time
 import pytest
 from test_workload_cuda import CASES
 from test_workload_hazards import HAZARDS
+from windows.wine_kit import WINE
 from workload_kit import (BUILD, LIFE_MODES, NAMES, SOURCE, environment, gl_counts, run,
                           vulkan_counts)
 
@@ -30,8 +31,8 @@ def wine_environment(x11, tmp_path_factory):
     quietly = {"env": environment(env), "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
     try:
-        subprocess.run(["wine", "wineboot", "--init"], check=True, **quietly)
-        with subprocess.Popen(["wine", "notepad"], **quietly) as desktop_holder:
+        subprocess.run([*WINE, "wineboot", "--init"], check=True, **quietly)
+        with subprocess.Popen([*WINE, "notepad"], **quietly) as desktop_holder:
             yield env
             desktop_holder.kill()
     finally:
@@ -42,7 +43,7 @@ def wine_environment(x11, tmp_path_factory):
 def wine(wine_environment):
     def under_wine(workload, env=None, **params):
         path = CATALOG / workload / f"{workload}.exe" if isinstance(workload, str) else workload
-        return run(path, under=["wine"], env={**wine_environment, **(env or {})}, **params)
+        return run(path, under=WINE, env={**wine_environment, **(env or {})}, **params)
 
     return under_wine
 
@@ -174,8 +175,8 @@ def test_the_zip_runs_as_unpacked(wine_environment, tmp_path):
     def call(*command):
         return subprocess.check_output(command, cwd=tmp_path, env=environment(wine_environment))
 
-    assert b"vk-swapchain" in call("wine", top / "bin/profcompat.exe", "list", "default")
-    call("wine", top / "bin/profcompat.exe", "run", "matrix.toml", "--out", "results")
+    assert b"vk-swapchain" in call(*WINE, top / "bin/profcompat.exe", "list", "default")
+    call(*WINE, top / "bin/profcompat.exe", "run", "matrix.toml", "--out", "results")
     results = list(map(json.loads, (tmp_path / "results/results.jsonl").read_text().splitlines()))
     assert [result["outcome"] for result in results] == ["pass"] * 8
     on_linux = json.loads(call(BUILD / "bin/profcompat", "list", "matrix.toml", "--json"))
