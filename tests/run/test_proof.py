@@ -255,7 +255,17 @@ def test_tool_that_the_system_refuses_to_start_is_blamed_only_if_that_lasts(benc
     cell = bench.pair(bench.workload("probe", "pass", before=["sh", "-c", script, str(file)]), tool).cell
     assert (cell["outcome"], cell["verdict"]) == (outcome, verdict)
     assert len(cell["set_aside"]) == (refusals if outcome == "pass" else 0)
-    assert "could not be started: Permission denied" in (cell["reason"] or cell["notes"][-1])
+    assert "could not be started: Permission denied" in str([cell["reason"], cell["notes"]])
+    assert ("3 attempts in all do not count" in cell["notes"]) == (refusals == 3)
+
+
+@pytest.mark.parametrize("tool", ["heaptrack", "strace", "script"])
+def test_program_that_can_no_longer_be_started_is_no_fault_of_the_tool(bench, tool):
+    file = bench.write("app", "#!/bin/sh\n", True)
+    script = 'mkdir "$0.ran" || chmod -x "$0"'
+    app = {"name": "app", "command": [str(file)], "display": False, "before": ["sh", "-c", script, str(file)]}
+    run = bench.pair(app, shell_tool('"$@"', exit_status="same") if tool == "script" else {"name": tool})
+    assert (run.control["cause"], run.cell["outcome"]) == ("cannot-start", "control-failed")
 
 
 def test_busy_machine_does_not_name_the_error_that_the_retry_finds(bench):

@@ -76,6 +76,13 @@ def test_missing_reader_never_passes_for_a_full_check(bench):
     assert (report["checked"], report["note"]) == ("exists", "no-such-reader is not installed")
 
 
+def test_reader_that_cannot_be_started_is_no_fault_of_the_tool(bench):
+    reader = bench.write("reader", "#!/no/such/interpreter\n", True)
+    tool = bench.tool("run", "text={report},x", report="r", count=COUNT, reader=[{"command": [str(reader)]}])
+    cell = bench.pair(app(bench), tool).cell
+    assert cell["outcome"] == "skip" and "reader could not be started" in cell["reason"]
+
+
 @pytest.mark.parametrize("probe", [[], ["probe", "pass"]])
 @pytest.mark.parametrize("library, outcome", [("libRebelPlugin.so", "pass"), ("libmissing.so", "bad-report")])
 def test_tool_with_no_report_must_have_been_loaded(bench, probe, library, outcome):

@@ -22,6 +22,8 @@ struct Proof {
     std::optional<int> attempts;
     /// It may follow from a bad end of the program, and so from any that the control has.
     bool may_follow_program = false;
+    /// It may follow from a program that the system refuses to start, even in the tool's process.
+    bool may_follow_refusal = false;
 
     bool is_weak_sign() const {
         return attempts == attempts_for_weak_sign;
@@ -46,6 +48,7 @@ struct ProofHints {
     bool program_is_recognised = false;
     bool reset_gpu = false;
     bool tool_complained = false; ///< It printed an error too.
+    bool program_loaded = true;
 };
 
 /// `first` is the first thing that went wrong in an attempt.

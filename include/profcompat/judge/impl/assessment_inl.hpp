@@ -48,10 +48,12 @@ inline std::string_view explained_by_retry(const JudgedAttempt& attempt, const J
         return "the virtual display died during it";
     case Disturbance::foreign_reset:
         return "another program reset the GPU during it";
-    default:
+    case Disturbance::busy_machine:
         return attempt.result.cause == Cause::cannot_start
                    ? "the system refused to start it only for a moment"
-                   : "the machine was busy";
+                   : "a busy machine can cause its error";
+    default:
+        return "the machine was busy";
     }
 }
 

@@ -361,7 +361,7 @@ private:
         attempt_.proof = proof_of(
             first, {end_of_program(), normal_.knows_all_libraries ? in_stack : ToolInStack::no,
                     diagnoses_.program_is_recognised, !gpu_.reset.empty() && gpu_.by_cell != false,
-                    complained});
+                    complained, run_.program_loaded});
         // The margins keep mere noise from setting aside a failure that comes and goes.
         const AttemptLimits now = limits_for(rules_, &normal_);
         attempt_.limits_were_too_tight =

@@ -273,6 +273,9 @@ private:
                                                 first.why,
                                                 retried ? ", and was made again alone" : "",
                                                 first.reason.empty() ? "" : ": ", first.reason));
+            if (const std::size_t count = result_.set_aside.size(); count > 1) {
+                result_.notes.push_back(fmt::format("{} attempts in all do not count", count));
+            }
         }
         if (result_.outcome == Outcome::memory_blowup) {
             const Bytes normal = judged_.assessment.normal->peak_memory.value_or(Bytes{});

@@ -64,7 +64,8 @@ PROFCOMPAT_INLINE Proof proof_of(const Problem& first, const ProofHints& hints) 
         first.role == Role::tool && first.cause != Cause::survivors && !first.in_doubtful_orphan &&
         (first.cause != Cause::hang || hints.program_is_recognised || first.phase == Phase::launch);
     // More attempts would reset the GPU again.
-    return {surely_tools, hints.reset_gpu ? 1 : attempts_to_prove(first, hints), may_follow};
+    return {surely_tools, hints.reset_gpu ? 1 : attempts_to_prove(first, hints), may_follow,
+            !hints.program_loaded && first.cause != Cause::crash};
 }
 
 PROFCOMPAT_INLINE ProgramEnd program_end(const Observation& run, const JudgingRules& rules) {

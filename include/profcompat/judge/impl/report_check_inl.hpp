@@ -179,9 +179,13 @@ private:
     /// Says whether the check may go on.
     bool judge_reader(const Launch& launch) {
         const ReaderOutput& output = launch.reader;
-        if (launch.obstacle) {
-            check_.note = launch.obstacle->text;
-            problems_ = output.optional ? problems_ : std::vector{problem_of(*launch.obstacle)};
+        const std::string& refusal = launch.run.launch_error;
+        if (launch.obstacle || !refusal.empty()) {
+            const Obstacle obstacle = launch.obstacle.value_or(
+                Obstacle{Cause::reader_missing, output.name + " could not be started: " + refusal,
+                         "check that it runs on this machine"});
+            check_.note = obstacle.text;
+            problems_ = output.optional ? problems_ : std::vector{problem_of(obstacle)};
             return false;
         }
         tally_.add(output.counts);

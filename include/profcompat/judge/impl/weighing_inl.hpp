@@ -37,12 +37,23 @@ inline bool is_programs_bad_end(const Judgement& end) {
            end.cause == Cause::workload_skips || end.cause == Cause::skips_under_tool;
 }
 
+inline bool is_refusal(const JudgedAttempt& attempt) {
+    return attempt.counts() && attempt.result.cause == Cause::cannot_start;
+}
+
+/// Whether the control has anything to say about a failure.
+inline bool may_be_workloads(const Proof& proof, const Assessment& control) {
+    return !proof.in_tool ||
+           (proof.may_follow_refusal && std::ranges::any_of(control.attempts, is_refusal));
+}
+
 inline Weighing weigh_failure(const JudgedAttempt& failed, const Assessment& cell,
                               const Assessment& control) {
     const Proof& proof = failed.proof;
     const auto is_like = [&](const JudgedAttempt& other) {
         return other.result.outcome != Outcome::pass &&
                ((proof.may_follow_program && is_programs_bad_end(other.result)) ||
+                (proof.may_follow_refusal && is_refusal(other)) ||
                 alike(other.result, failed.result, Likeness::same_kind));
     };
     const auto rates_of = [&](bool paid_only) {
@@ -96,9 +107,9 @@ PROFCOMPAT_INLINE std::vector<std::optional<Weighing>> weigh_failures(const Asse
             continue;
         }
         weighed.push_back(i);
-        weighings[i] = attempt.proof.in_tool || control == nullptr
-                           ? Weighing{Blame::tool}
-                           : weigh_failure(attempt, cell, *control);
+        weighings[i] = control != nullptr && may_be_workloads(attempt.proof, *control)
+                           ? weigh_failure(attempt, cell, *control)
+                           : Weighing{Blame::tool};
     }
     return weighings;
 }
