@@ -151,7 +151,8 @@ private:
     }
 
     void identify(Member& member) {
-        if (member.identified || !member.alive()) {
+        // Under Wine, a line that is read while its process starts may not be the final one.
+        if ((member.identified && program_loaded_) || !member.alive()) {
             return;
         }
         ProcessRecord& record = member.record;
